@@ -1,0 +1,148 @@
+// Package model is a model server on loopback for real coding agents. It plays
+// the script in the latest prompt (see package script) with the agent's own tools.
+package model
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	resumedText = "resumed"
+	// sideText suits the side requests that expect JSON, and the rest take any text.
+	sideText = `{"title":"Scripted"}`
+)
+
+// Server is a running scripted model.
+type Server struct {
+	url    string
+	http   *http.Server
+	served chan struct{}
+
+	mu      sync.Mutex
+	decider Decider
+	prompts []string
+	seen    map[string]bool
+}
+
+// Start listens on a free loopback port.
+func Start() (*Server, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("start scripted model: %w", err)
+	}
+	s := &Server{
+		url:    "http://" + listener.Addr().String(),
+		served: make(chan struct{}),
+		seen:   map[string]bool{},
+	}
+	mux := http.NewServeMux()
+	mux.Handle("POST /v1/messages", s.handler(messages{}))
+	mux.Handle("POST /v1/responses", s.handler(responses{}))
+	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
+	go func() {
+		defer close(s.served)
+		_ = s.http.Serve(listener) // returns once Close is called
+	}()
+	return s, nil
+}
+
+// URL is the server's address, without a path.
+func (s *Server) URL() string { return s.url }
+
+// Close stops the server and cuts off requests in flight.
+func (s *Server) Close() error {
+	err := s.http.Close()
+	<-s.served
+	return err
+}
+
+// Prompts returns the user's prompts, once for each turn, in order of arrival.
+func (s *Server) Prompts() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.prompts)
+}
+
+// Decide lets d choose the moves of users' turns from now on.
+func (s *Server) Decide(d Decider) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.decider = d
+}
+
+func (s *Server) handler(f format) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil || !gjson.ValidBytes(body) {
+			http.Error(w, "the body is not JSON", http.StatusBadRequest)
+			return
+		}
+		req := f.parse(r.Header, string(body))
+		move := s.next(f, req)
+		select {
+		case <-time.After(move.Delay):
+		case <-r.Context().Done():
+			return
+		}
+		if move.Fail {
+			writeFailure(w)
+			return
+		}
+		f.respond(w, req, resolve(req, move))
+	}
+}
+
+func (s *Server) next(f format, req request) Move {
+	switch req.origin {
+	case fromSide:
+		return Move{Text: sideText}
+	case fromBackground:
+		return Move{Text: resumedText}
+	case fromUser:
+		if decide := s.record(req); decide != nil {
+			if move, ok := decide(req.Turn); ok {
+				return move
+			}
+		}
+	}
+	return play(f, req)
+}
+
+// record notes a user's turn and returns the decider to use for it.
+func (s *Server) record(req request) Decider {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if key := req.turnKey + "\x00" + req.Prompt; !s.seen[key] {
+		s.seen[key] = true
+		s.prompts = append(s.prompts, req.Prompt)
+	}
+	return s.decider
+}
+
+// resolve turns a call that cannot be made into a reply that says why, so that
+// a test fails on the reply and not on a timeout.
+func resolve(req request, move Move) output {
+	out := output{id: rand.Text(), text: move.Text}
+	if move.Call.Tool == "" {
+		return out
+	}
+	found, ok := req.findTool(move.Call.Tool)
+	switch {
+	case !ok:
+		out.text = "no such tool: " + move.Call.Tool
+	case !gjson.Valid(move.Call.Input):
+		out.text = "tool input is not JSON: " + move.Call.Input
+	default:
+		out.tool, out.input = found, move.Call.Input
+	}
+	return out
+}
