@@ -57,11 +57,20 @@ func (m messages) readUser(r *request, content gjson.Result) (prompts int) {
 		case startsWithAny(text, "[SUGGESTION MODE", "The user stepped away", "Describe your most recent action"):
 			r.begin(text, fromSide)
 		default:
-			r.begin(text, fromUser)
+			r.begin(unwrapMidTurn(text), fromUser)
 			prompts++
 		}
 	}
 	return prompts
+}
+
+// unwrapMidTurn removes the note that Claude Code puts around a prompt typed during a turn.
+func unwrapMidTurn(text string) string {
+	prompt, wrapped := strings.CutPrefix(text, "The user sent a new message while you were working:\n")
+	if wrapped {
+		prompt, _, _ = strings.Cut(prompt, "\n\nThis is how Claude Code surfaces")
+	}
+	return prompt
 }
 
 // result unwraps an answer or a tool's output from what Claude Code puts around it.

@@ -79,6 +79,7 @@ func TestPlaysScripts(t *testing.T) {
 		{"result", claude(user("[[run ls]][[say $result!]]"), claudeResult("a\n<system-reminder>b")), `"text":"a!"`},
 		{"answer", claude(user("[[question Q]][[say $result!]]"), claudeResult(`The user answered: "Q"="blue". Go on`)), `"text":"blue!"`},
 		{"plan file", claude(user("[[plan P]]"), claudeResult("plan at /h/.claude/plans/p.md using")), `\"file_path\":\"/h/.claude/plans/p.md\"`},
+		{"mid-turn prompt", claude(user("The user sent a new message while you were working:\nhi\n\nThis is how Claude Code surfaces it")), `"text":"re: hi"`},
 		{"failure", claude(user("[[fail]]")), "400 Bad Request"},
 		{"resume", claude(user("[[run ls]]"), user("<task-notification><task-id>1</task-id>")), `"text":"resumed"`},
 		{"missing tool", claude(user("[[tool nope]]")), "no such tool: nope"},
