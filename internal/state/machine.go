@@ -1,0 +1,211 @@
+package state
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"baton/internal/api"
+)
+
+// Apply returns the agent after one observation, and what changed on the way.
+func Apply(a Agent, o Observation) (Agent, []Change) {
+	if a.Phase == Ended {
+		return a, nil
+	}
+	m := machine{Agent: a, now: o.At}
+	m.observe(o)
+	if m.State() != a.State() || m.Ends != a.Ends || m.Dialogs != a.Dialogs {
+		m.Since = o.At
+	}
+	return m.Agent, m.changes
+}
+
+// machine never writes into a slice or dialog that it was given, so earlier values of an Agent stay valid.
+type machine struct {
+	Agent
+	now     time.Time
+	changes []Change
+}
+
+func (m *machine) emit(change Change) {
+	change.After = m.Agent
+	m.changes = append(m.changes, change)
+}
+
+func (m *machine) observe(o Observation) {
+	switch o.Kind {
+	case Leveled:
+		m.level(o)
+	case Counted:
+		if m.Narrator == "" {
+			m.setTasks(o.Tasks)
+		}
+	case Tick:
+		if due, act := m.next(); act != nil && !due.After(m.now) {
+			act(m)
+		}
+	case Submitted:
+		if m.Phase == Resting {
+			m.Expecting = true
+		} else if m.Phase == Turning && m.Narrator == "" {
+			m.Joined++
+		}
+	case Withdrawn:
+		m.Expecting = false
+	case Described:
+		if m.Dialog != nil && m.Dialog.ID == o.Dialog.ID {
+			m.Dialog = o.Dialog
+		}
+	case Silent:
+		if m.Phase == Starting {
+			m.Phase = Unknown
+		}
+	case Looked:
+		m.Seen = true
+	case Missed:
+		m.Level, m.LevelDialog = LevelNone, nil
+		if m.Narrator == "" && (m.Phase == Turning || m.Dialog != nil || m.Expecting || m.Busy()) {
+			m.lose()
+		}
+	case Exited:
+		m.exit(o)
+	default:
+		m.narrate(o)
+	}
+}
+
+func (m *machine) exit(o Observation) {
+	if !m.Closing.IsZero() {
+		m.endTurn(api.OutcomeDone, nil, "")
+	}
+	m.Phase, m.ExitCode = Ended, o.ExitCode
+	m.Dialog, m.Tasks, m.Owed, m.Tentative = nil, nil, time.Time{}, false
+	m.emit(Change{Kind: Gone, Outcome: api.OutcomeExited, Detail: o.Text})
+}
+
+// lose admits that the agent's state is no longer known.
+func (m *machine) lose() {
+	m.closeDialog()
+	if m.Phase == Resting && (m.Expecting || m.Busy()) {
+		m.beginTurn(Change{Expected: m.Expecting})
+	}
+	m.Tasks, m.Owed, m.Joined = nil, time.Time{}, 0
+	if m.Phase == Turning {
+		m.endTurn(api.OutcomeGap, nil, "its reports stopped or were lost")
+	}
+	m.Phase, m.Expecting = Unknown, false
+}
+
+func (m *machine) ready() {
+	if m.Phase == Starting || m.Phase == Unknown {
+		m.closeDialog()
+		m.Phase = Resting
+		m.emit(Change{Kind: BecameReady})
+	}
+}
+
+// inTurn makes sure that a counted turn runs.
+func (m *machine) inTurn() {
+	if m.Phase != Turning || m.Tentative {
+		m.beginTurn(Change{Expected: m.Expecting, Continued: m.Tentative && m.Joined > 0})
+	}
+}
+
+func (m *machine) beginTurn(change Change) {
+	m.closeDialog()
+	if change.Continued {
+		m.Joined--
+	} else {
+		m.calm()
+	}
+	m.Phase, m.Tentative, m.StoryAt = Turning, false, m.now
+	m.Turn++
+	m.Key, m.Prompted, m.Resumed, m.Overdue = "", change.Continued, false, false
+	m.Ours, m.Expecting, m.TasksBefore = m.Expecting, false, m.Tasks
+	change.Kind = TurnBegan
+	m.emit(change)
+}
+
+// calm drops a tentative turn.
+func (m *machine) calm() {
+	if m.Tentative {
+		m.Phase, m.Tentative, m.Joined, m.StoryAt = Resting, false, 0, m.now
+		m.emit(Change{Kind: Calmed})
+	}
+}
+
+func (m *machine) endTurn(outcome api.Outcome, reply *string, detail string) {
+	m.closeDialog()
+	m.inTurn()
+	if outcome == api.OutcomeDone && reply != nil {
+		if question, asks := closingQuestion(*reply); asks {
+			outcome, detail = api.OutcomeFollowup, question
+			m.Dialogs++
+		}
+	}
+	change := Change{Kind: TurnEnded, Outcome: outcome, Reply: reply, Detail: detail}
+	// An agent that only gives its status is taken to be resumed when a task ended and nobody typed.
+	change.Resumed = m.Resumed || m.Narrator == "" && !m.Ours && !m.Owed.IsZero()
+	if change.Resumed {
+		m.Owed = time.Time{}
+	}
+	for _, task := range m.Tasks {
+		if !holds(m.TasksBefore, task.ID) {
+			change.NewTasks = append(change.NewTasks, task.ID)
+		}
+	}
+	m.Ends++
+	m.Last, m.Detail, m.Seen = outcome, detail, false
+	m.Phase, m.StoryAt, m.Closing, m.TasksBefore, m.EndedBy = Resting, m.now, time.Time{}, nil, nil
+	if m.Joined > 0 {
+		m.Phase, m.Tentative = Turning, true
+	}
+	m.emit(change)
+}
+
+func (m *machine) setTasks(tasks []Task) {
+	outlivedTurn := m.Tasks
+	if m.Phase == Turning && !m.Tentative {
+		outlivedTurn = m.TasksBefore
+	}
+	ended := func(t Task) bool { return holds(m.Tasks, t.ID) && !holds(tasks, t.ID) }
+	if m.Turn > 0 && slices.ContainsFunc(outlivedTurn, ended) {
+		m.Owed = m.now
+	}
+	m.Tasks = tasks
+}
+
+func dialogID(n int) string { return "d" + strconv.Itoa(n) }
+
+func (m *machine) openDialog(dialog api.Dialog, source Source) {
+	if dialog.Options == nil {
+		dialog.Options = []string{}
+	}
+	m.Dialogs++
+	dialog.ID = dialogID(m.Dialogs)
+	m.Dialog, m.DialogSource, m.StoryAt = &dialog, source, m.now
+	m.emit(Change{Kind: DialogOpened, Outcome: api.OutcomeBlocked})
+}
+
+// retell adds what a second source says of the open dialog.
+func (m *machine) retell(told api.Dialog) {
+	dialog := *m.Dialog
+	if told.Kind != api.Wall {
+		dialog.Kind = told.Kind
+	}
+	if told.Detail != "" {
+		dialog.Detail = told.Detail
+	}
+	if len(told.Options) > 0 {
+		dialog.Options = told.Options
+	}
+	m.Dialog = &dialog
+}
+
+func (m *machine) closeDialog() {
+	if m.Dialog != nil {
+		m.Dialog, m.StoryAt = nil, m.now
+		m.emit(Change{Kind: DialogClosed})
+	}
+}

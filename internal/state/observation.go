@@ -1,0 +1,153 @@
+package state
+
+import (
+	"time"
+
+	"baton/internal/api"
+)
+
+// Source is where an observation comes from.
+type Source string
+
+// The sources of observations.
+const (
+	FromHook       Source = "hook"
+	FromTranscript Source = "transcript"
+	FromOSC        Source = "OSC 7501"
+	FromTitle      Source = "title"
+	FromStatusFile Source = "status file"
+	FromOption     Source = "@agent_state"
+	FromReport     Source = "baton report"
+	FromScreen     Source = "screen"
+	FromProcess    Source = "process"
+	FromBaton      Source = "baton"
+)
+
+// Kind is what was observed.
+type Kind string
+
+// An agent's narration: hooks and transcripts tell each step of a turn.
+const (
+	Started     Kind = "started"
+	Prompted    Kind = "prompt"
+	Asked       Kind = "dialog"
+	Answered    Kind = "dialog closed"
+	Finished    Kind = "finished"
+	Interrupted Kind = "interrupted"
+	Failed      Kind = "failed"
+	TaskBegan   Kind = "task began"
+	TaskEnded   Kind = "task ended"
+)
+
+// A status says how things stand, not what happened.
+const (
+	Leveled Kind = "status"
+	// Counted lists the tasks and says nothing else.
+	Counted Kind = "tasks"
+)
+
+// What baton itself sees and does.
+const (
+	// Submitted comes just before baton presses Enter on a prompt; Withdrawn when it gives up on a sign.
+	Submitted Kind = "submitted"
+	Withdrawn Kind = "withdrawn"
+	// Described fills in the open dialog from the screen.
+	Described Kind = "dialog read"
+	// Silent means that the screen has settled and nothing reports.
+	Silent Kind = "silent"
+	Looked Kind = "looked at"
+	// Missed means that reports may have been lost.
+	Missed Kind = "gap"
+	Exited Kind = "exited"
+	Tick   Kind = "tick"
+)
+
+// Level is the value of a status.
+type Level string
+
+// The values of a status.
+const (
+	LevelNone    Level = ""
+	LevelIdle    Level = "idle"
+	LevelDone    Level = "done"
+	LevelWorking Level = "working"
+	LevelBlocked Level = "blocked"
+	LevelError   Level = "error"
+	LevelCleared Level = "cleared"
+)
+
+func (l Level) rests() bool { return l == LevelIdle || l == LevelDone || l == LevelError }
+
+// Task is background work that outlives the turn that began it.
+type Task struct {
+	ID string `json:"id"`
+	// OpenEnded marks work that may never finish, such as a shell that runs a server.
+	OpenEnded bool `json:"openEnded,omitempty"`
+}
+
+// Observation is one thing learned about an agent.
+type Observation struct {
+	At     time.Time
+	Source Source
+	Kind   Kind
+	Level  Level
+	// Text is a prompt, the cause of a failure, or what tells one blocked status from the next.
+	Text string
+	// Key is the agent's own id for the turn.
+	Key string
+	// Resumes marks a prompt that the agent made itself when background work ended.
+	Resumes bool
+	Reply   *string
+	// Dialog is what is asked; the machine gives it its id.
+	Dialog *api.Dialog
+	// Tasks is the task that began or ended, or with ListsTasks all that run.
+	Tasks      []Task
+	ListsTasks bool
+	ExitCode   *int
+	// Session is the agent's own id for its conversation, if the observation tells it.
+	Session string
+}
+
+// ChangeKind is what an observation brought about.
+type ChangeKind int
+
+// The kinds of change.
+const (
+	BecameReady ChangeKind = iota
+	TurnBegan
+	// PromptTaken tells the text of the turn's own prompt, or with Joined of one that came later.
+	PromptTaken
+	TurnEnded
+	// Replied brings the reply to the turn that has just ended without one.
+	Replied
+	// Calmed means that the prompts which joined the last turn got no turn of their own.
+	Calmed
+	// Settled means that background work ended and did not resume the agent.
+	Settled
+	// Overdue means that only open-ended work has kept the agent busy for too long.
+	Overdue
+	DialogOpened
+	DialogClosed
+	Gone
+)
+
+// Change is one consequence of an observation.
+type Change struct {
+	Kind ChangeKind
+	// Expected marks a turn that began after baton pressed Enter and that names no prompt.
+	Expected bool
+	// Continued marks a turn that runs the prompts which joined the one before.
+	Continued bool
+	Joined    bool
+	Prompt    string
+
+	Outcome api.Outcome
+	Reply   *string
+	Detail  string
+	// Resumed marks a turn that background work began.
+	Resumed bool
+	// NewTasks are the ids of the tasks that the turn left behind.
+	NewTasks []string
+	// After is the agent as this change left it.
+	After Agent
+}
