@@ -1,0 +1,145 @@
+// Package agent defines what baton must know of a coding agent. Each agent has
+// an adapter in a package of its own; Generic serves any other program.
+package agent
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"baton/internal/api"
+	"baton/internal/keys"
+	"baton/internal/proc"
+	"baton/internal/screen"
+	"baton/internal/state"
+	"baton/internal/tmux"
+	"baton/internal/watch"
+)
+
+// Adapter holds all that is particular to one agent. Embed Generic for the defaults.
+type Adapter interface {
+	Traits() Traits
+	// Role says what a command line is to this adapter.
+	Role(argv []string) Role
+	// Wire makes one launch report to baton, without touching the user's settings.
+	Wire(Launch) (Wiring, error)
+	// Hook reads the payload of a hook. Source and time are filled in by the caller.
+	Hook(event string, payload []byte) ([]state.Observation, error)
+	// Title reads the state that the agent's window title gives, if it gives one.
+	Title(title string) (state.Observation, bool)
+	// Watch reports what the agent's own files show, until ctx ends.
+	Watch(ctx context.Context, subject Subject) error
+
+	// Box finds the input box, given how it looked when the agent first came to rest.
+	Box(screen.Screen, Rest) Box
+	// Dialog recognises an open dialog or wall.
+	Dialog(screen.Screen) (api.Dialog, bool)
+	// Choose gives the keys that pick an option, counted from 1.
+	Choose(s screen.Screen, kind api.BlockKind, option int) []keys.Key
+	// OpenAnswer gives the keys that lead to a question's text field.
+	OpenAnswer(screen.Screen) []keys.Key
+	// Protect keeps a message from being acted on by the agent's input box.
+	Protect(text, cwd string) string
+}
+
+// Traits are an agent's fixed facts.
+type Traits struct {
+	Kind api.Kind
+	// Markers are the variables that tell a process it runs under this agent. A final "*" matches any ending.
+	Markers []string
+	// TakesPastes is set if the agent always has bracketed paste on.
+	TakesPastes bool
+	// Replies says whether a reply follows the agent's "done" status.
+	Replies state.ReplyHabit
+	// PrintsStatus is set if the agent's output tells its state, so that its pane is worth a tap.
+	PrintsStatus bool
+	// Settle is how long the screen must be still after start-up before it takes input.
+	Settle time.Duration
+	// EnterGap is how long Enter must stay behind a paste that already shows.
+	EnterGap time.Duration
+	// DialogGap is how long a dialog ignores keys after it is drawn.
+	DialogGap time.Duration
+	Interrupt keys.Key
+}
+
+// Role is what a process is to an adapter.
+type Role int
+
+// The roles of a process.
+const (
+	Stranger Role = iota
+	// Interactive is the agent with its terminal interface.
+	Interactive
+	// Headless is the agent's program doing anything else.
+	Headless
+	// Shared is a server that runs hooks and commands for many panes.
+	Shared
+)
+
+// Launch is one start of an agent.
+type Launch struct {
+	Argv []string
+	Env  []string
+	// Baton is the path of the baton binary.
+	Baton string
+	// Assets is a private directory for files that the wiring needs.
+	Assets string
+}
+
+// Wiring is how to start an agent so that it reports.
+type Wiring struct {
+	Argv []string
+	// Env is added to the environment.
+	Env []string
+	// Notes say what could not be wired.
+	Notes []string
+	// Words are those by which the agent would complain of a wiring that its version does not take.
+	Words []string
+}
+
+// Subject is a running agent to watch.
+type Subject struct {
+	Process proc.ID
+	// Env is the environment that the agent started with.
+	Env     []string
+	Files   *watch.Watcher
+	Observe func(state.Observation)
+}
+
+// Getenv looks a variable up in an environment.
+func Getenv(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// Arguments returns what follows the program on a command line that runs one of
+// these programs, directly or as a script under node or bun.
+func Arguments(argv []string, programs ...string) ([]string, bool) {
+	if len(argv) > 0 && slices.Contains([]string{"node", "nodejs", "bun"}, filepath.Base(argv[0])) {
+		for argv = argv[1:]; len(argv) > 0 && strings.HasPrefix(argv[0], "-"); {
+			argv = argv[1:]
+		}
+	}
+	if len(argv) == 0 {
+		return nil, false
+	}
+	name := filepath.Base(argv[0])
+	for _, extension := range []string{".js", ".mjs", ".exe"} {
+		name = strings.TrimSuffix(name, extension)
+	}
+	return argv[1:], slices.Contains(programs, name)
+}
+
+// WithFlags puts flags first among a command line's arguments, where no "--" or subcommand can claim them.
+func WithFlags(argv, arguments []string, flags ...string) []string {
+	return slices.Concat(argv[:len(argv)-len(arguments)], flags, arguments)
+}
+
+// HookLine is the shell command by which an agent's hook reports.
+func (l Launch) HookLine(kind api.Kind) string { return tmux.Quote(l.Baton) + " hook " + string(kind) }
