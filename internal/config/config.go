@@ -1,0 +1,57 @@
+// Package config reads the user's config.toml.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"baton/internal/api"
+	"baton/internal/state"
+)
+
+// Config is the user's settings. Every one has a default.
+type Config struct {
+	// BackgroundAfter is how long open-ended background work may keep a turn from counting as finished.
+	BackgroundAfter Duration `toml:"background_after"`
+}
+
+// Duration is a time such as "90s".
+type Duration struct{ time.Duration }
+
+// UnmarshalText reads a duration as the command line does.
+func (d *Duration) UnmarshalText(text []byte) (err error) {
+	d.Duration, err = api.ParseDuration(string(text))
+	return err
+}
+
+// Path is the file in baton's config directory.
+func Path(dir string) string { return filepath.Join(dir, "config.toml") }
+
+// Load reads the settings. On an error it returns the defaults with it.
+func Load(dir string) (Config, error) {
+	defaults := Config{BackgroundAfter: Duration{state.DefaultPatience}}
+	data, err := os.ReadFile(Path(dir))
+	if os.IsNotExist(err) {
+		return defaults, nil
+	}
+	config := defaults
+	if err == nil {
+		err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).DisallowUnknownFields().Decode(&config)
+	}
+	if err == nil {
+		return config, nil
+	}
+	failure := api.Errorf(api.CodeUsage, "%s: %v", Path(dir), err)
+	if unknown, is := errors.AsType[*toml.StrictMissingError](err); is {
+		failure = api.Errorf(api.CodeUsage, "%s: %q is not a setting", Path(dir), api.Join(unknown.Errors[0].Key(), "."))
+	} else if malformed, is := errors.AsType[*toml.DecodeError](err); is {
+		line, _ := malformed.Position()
+		failure = api.Errorf(api.CodeUsage, "%s, line %d: %v", Path(dir), line, err)
+	}
+	return defaults, failure.Hintf("correct the file, or remove it to get the defaults")
+}

@@ -1,0 +1,177 @@
+package journal
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"baton/internal/api"
+)
+
+// Contents is what the daemon needs in memory to carry on.
+type Contents struct {
+	Meta         []byte
+	Agents       [][]byte
+	OpenMessages [][]byte
+	LastSeq      int64
+	// Pruned is the last event that is no longer there.
+	Pruned   int64
+	LastText TextID
+}
+
+// Load reads the agents and the open messages.
+func (j *Journal) Load() (c Contents, err error) {
+	err = j.writer.QueryRow(`SELECT doc, pruned, max(pruned, (SELECT coalesce(max(seq), 0) FROM events)),
+		(SELECT coalesce(max(id), 0) FROM texts) FROM meta`).Scan(&c.Meta, &c.Pruned, &c.LastSeq, &c.LastText)
+	if err == nil {
+		c.Agents, err = docs(j.writer, "SELECT doc FROM agents ORDER BY rowid")
+	}
+	if err == nil {
+		c.OpenMessages, err = docs(j.writer, "SELECT doc FROM messages WHERE open")
+	}
+	return c, err
+}
+
+func docs(db *sql.DB, query string, args ...any) ([][]byte, error) {
+	rows, err := db.Query(query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	var all [][]byte
+	for rows.Next() {
+		var doc []byte
+		if err := rows.Scan(&doc); err != nil {
+			return nil, err
+		}
+		all = append(all, doc)
+	}
+	return all, rows.Err()
+}
+
+// Text returns a stored text, or nil if there is none or it was pruned.
+func (j *Journal) Text(id TextID) (*string, error) {
+	if id == 0 {
+		return nil, nil
+	}
+	var body *string
+	err := j.getText.QueryRow(int64(id)).Scan(&body)
+	return body, noRowIsNil(err)
+}
+
+// Message returns a message's document, or nil.
+func (j *Journal) Message(id api.MessageID) ([]byte, error) {
+	var doc []byte
+	err := j.getMessage.QueryRow(string(id)).Scan(&doc)
+	return doc, noRowIsNil(err)
+}
+
+// MessageByKey returns the document of the message that was sent under a key, or nil.
+func (j *Journal) MessageByKey(key string) ([]byte, error) {
+	var doc []byte
+	err := j.writer.QueryRow("SELECT doc FROM messages WHERE key = ?", key).Scan(&doc)
+	return doc, noRowIsNil(err)
+}
+
+func noRowIsNil(err error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	return err
+}
+
+// Messages returns the documents of the newest messages to one agent or to all, newest first.
+func (j *Journal) Messages(agent AgentID, limit int) ([][]byte, error) {
+	if agent == "" {
+		return docs(j.readers, "SELECT doc FROM messages ORDER BY rowid DESC LIMIT ?", limit)
+	}
+	return docs(j.readers, "SELECT doc FROM messages WHERE agent = ? ORDER BY rowid DESC LIMIT ?", string(agent), limit)
+}
+
+// Query selects events in order. Empty lists select all.
+type Query struct {
+	After, Through int64
+	Agents         []AgentID
+	Types          []api.EventType
+	Limit          int
+}
+
+// Events returns the first events that match.
+func (j *Journal) Events(q Query) ([]Event, error) {
+	text, args := "SELECT seq, agent, doc FROM events WHERE seq > ? AND seq <= ?", []any{q.After, q.Through}
+	if len(q.Agents) == 1 {
+		text, args = text+" AND agent = ?", append(args, string(q.Agents[0]))
+	} else if len(q.Agents) > 1 {
+		// The first event of any of the agents is found by index, and the log is read in order from there.
+		list := jsonList(q.Agents)
+		text += ` AND seq >= (SELECT min((SELECT min(seq) FROM events WHERE agent = value AND seq > ?)) FROM json_each(?))
+			AND +agent IN (SELECT value FROM json_each(?))`
+		text, args = strings.Replace(text, "seq > ? AND seq <=", "+seq > ? AND seq <=", 1), append(args, q.After, list, list)
+	}
+	if len(q.Types) > 0 {
+		text, args = text+" AND type IN (SELECT value FROM json_each(?))", append(args, jsonList(q.Types))
+	}
+	rows, err := j.readers.Query(text+" ORDER BY seq LIMIT ?", append(args, q.Limit)...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	var events []Event
+	for rows.Next() {
+		var event Event
+		var doc []byte
+		if err := errors.Join(rows.Scan(&event.Seq, &event.Agent, &doc), json.Unmarshal(doc, &event)); err != nil {
+			return nil, err
+		}
+		event.Cursor = j.Cursor(event.Seq)
+		events = append(events, event)
+	}
+	return events, rows.Err()
+}
+
+func jsonList[Word ~string](words []Word) string {
+	list, _ := json.Marshal(words) // strings always encode
+	return string(list)
+}
+
+// SeqBefore is the last event before a time, found by bisection as events are stored in order of time.
+func (j *Journal) SeqBefore(t time.Time) (int64, error) {
+	var low, high int64
+	err := j.readers.QueryRow("SELECT pruned, max(pruned, (SELECT coalesce(max(seq), 0) FROM events)) FROM meta").Scan(&low, &high)
+	for err == nil && low < high {
+		middle := (low + high + 1) / 2
+		var at int64
+		if err = j.readers.QueryRow("SELECT time FROM events WHERE seq >= ? LIMIT 1", middle).Scan(&at); at < t.UnixMilli() {
+			low = middle
+		} else {
+			high = middle - 1
+		}
+	}
+	return low, err
+}
+
+// Cursor names the position after an event. It holds the journal's id, so that it means nothing to another.
+func (j *Journal) Cursor(seq int64) api.Cursor {
+	return api.Cursor(j.id + "-" + strconv.FormatInt(seq, 10))
+}
+
+// Seq reads a cursor, given the last event that there is.
+func (j *Journal) Seq(cursor api.Cursor, last int64) (int64, error) {
+	id, digits, _ := strings.Cut(strings.TrimSpace(string(cursor)), "-")
+	seq, err := strconv.ParseUint(digits, 10, 63)
+	cause := ""
+	switch {
+	case err != nil:
+		cause = "is not a cursor"
+	case id != j.id:
+		cause = "is a cursor of another tmux server, or of a journal that has been replaced"
+	case int64(seq) > last:
+		cause = "lies past the end of the log"
+	default:
+		return int64(seq), nil
+	}
+	return 0, api.Errorf(api.CodeBadCursor, "%q %s", cursor, cause).Hintf("take a new one with `baton events`, then check `baton ls` for what you missed")
+}
