@@ -1,0 +1,209 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"baton/internal/agent"
+	"baton/internal/agent/known"
+	"baton/internal/api"
+	"baton/internal/journal"
+	"baton/internal/proc"
+	"baton/internal/state"
+	"baton/internal/tmux"
+)
+
+// survey lists the panes, follows those that moved or closed, and adopts the agents that baton did not start.
+func (h *Hub) survey(ctx context.Context) ([]tmux.Pane, error) {
+	began := time.Now()
+	panes, err := h.tmux.Panes(ctx)
+	if errors.Is(err, tmux.ErrNoServer) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	_ = h.update(func() {
+		present := make(map[tmux.PaneID]bool, len(panes))
+		for _, pane := range panes {
+			if a := h.byPane[pane.ID]; a != nil && !present[pane.ID] {
+				h.place(a, pane)
+			}
+			present[pane.ID] = true
+		}
+		for id, a := range h.byPane {
+			if !present[id] && a.live() && a.Born.Before(began) {
+				h.exit(a, nil, "its pane was closed")
+			}
+		}
+	})
+	h.discover(ctx, panes)
+	return panes, nil
+}
+
+func (h *Hub) place(a *occupant, pane tmux.Pane) {
+	if place := pane.Place(); a.Window != pane.Window || a.Place != place {
+		a.Window, a.Place = pane.Window, place
+		h.touch(a)
+	}
+}
+
+// discover adopts the known agents that hold the terminal of these panes, and gives each a moment to show its state.
+func (h *Hub) discover(ctx context.Context, panes []tmux.Pane) {
+	h.read(func() {
+		panes = panesWhere(panes, func(p tmux.Pane) bool {
+			a := h.byPane[p.ID]
+			return !p.Dead && (a == nil || !a.live() || a.Adapter == "" && (!a.Bound || a.Shell != proc.NoShell))
+		})
+	})
+	var adopted []*occupant
+	for _, pane := range panes {
+		if process, adapter, found := foregroundAgent(pane.PID); found {
+			if a := h.bind(ctx, pane, process, adapter.Traits().Kind); a != nil {
+				adopted = append(adopted, a)
+			}
+		}
+	}
+	if len(adopted) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
+	defer cancel()
+	for _, a := range adopted {
+		h.await(ctx, a, func() bool { return a.State.State() != api.Starting })
+	}
+}
+
+// foregroundAgent finds the outermost known agent in the job that holds a pane's terminal.
+func foregroundAgent(root int) (proc.Process, agent.Adapter, bool) {
+	leader, found := proc.Leader(root)
+	if !found || leader.Shell() == proc.Interactive {
+		return proc.Process{}, nil, false
+	}
+	for _, p := range proc.Tree(leader.PID) {
+		if adapter, role := known.ByCommand(proc.Args(p.PID)); role == agent.Interactive && p.Group == leader.Group {
+			return p, adapter, true
+		}
+	}
+	return proc.Process{}, nil, false
+}
+
+// bind ties a pane's agent to a process. A spawned wrapper or shell hands its name on
+// to the agent that it starts; any other process in the pane is a new agent.
+func (h *Hub) bind(ctx context.Context, pane tmux.Pane, process proc.Process, adapter api.Kind) (a *occupant) {
+	root, found := proc.Get(pane.PID)
+	if !found {
+		return nil
+	}
+	argv, cwd := proc.Args(process.PID), proc.Cwd(process.PID)
+	_ = h.update(func() {
+		a = h.byPane[pane.ID]
+		if a != nil && a.live() && (a.Root != root.ID || a.Bound && a.Process != process.ID && !a.hosts(process)) {
+			h.exit(a, nil, "another program took over its pane")
+		}
+		if a == nil || !a.live() {
+			r := h.newRecord(pane, root, state.Starting)
+			r.Plain = true
+			a = h.enrol(r)
+			h.start(a)
+		}
+		h.rebind(a, process, argv, adapter)
+		if a.Plain {
+			a.Plain, a.Cwd, a.Name, a.State.Phase = false, cwd, h.numberedName(a.Kind), state.Starting
+			h.claimName(a)
+			h.emit(a, journal.Event{Event: api.Event{Type: api.EventAdopted}})
+		}
+	})
+	if a == nil {
+		return nil
+	}
+	if r := h.peek(a); r.adapter().Traits().PrintsStatus && !r.atShell() {
+		h.ensureTap(ctx, a)
+		// A pane that is tapped late has only its title to tell what it is doing.
+		if title, err := h.tmux.Title(ctx, r.Pane); err == nil && r.Adapter != "" && r.Spawn.Token == "" {
+			_ = h.update(func() {
+				if a.State.Phase == state.Starting {
+					h.takeTitle(a, title)
+				}
+			})
+		}
+	}
+	return a
+}
+
+// hosts reports whether the process runs under the one that the occupant is bound to.
+func (a *occupant) hosts(process proc.Process) bool {
+	return slices.Contains(proc.Lineage(process.PID), a.Process)
+}
+
+func (h *Hub) rebind(a *occupant, process proc.Process, argv []string, adapter api.Kind) {
+	rewatch := a.Process != process.ID || adapter != "" && a.Adapter != adapter
+	a.Process, a.Bound, a.Shell = process.ID, true, proc.ShellModeOf(argv)
+	if adapter != "" && a.Adapter != adapter {
+		a.Adapter, a.Kind, a.Rest = adapter, adapter, agent.Rest{}
+		a.State.Replies = a.adapter().Traits().Replies
+	}
+	if a.Kind == "" {
+		a.Kind = kindOf(argv)
+	}
+	if rewatch {
+		h.watchProcess(a)
+	}
+	h.touch(a)
+}
+
+// kindOf names a program that no adapter knows after its command.
+func kindOf(argv []string) api.Kind {
+	if len(argv) == 0 {
+		return "agent"
+	}
+	if name := filepath.Base(argv[0]); api.CheckName(name) == nil {
+		return api.Kind(name)
+	}
+	return "agent"
+}
+
+// occupantOf is the agent in a pane, alive or last seen there, or else a record for the pane itself.
+func (h *Hub) occupantOf(ctx context.Context, pane tmux.Pane, caller api.Caller) (a *occupant, err error) {
+	root, alive := proc.Get(pane.PID)
+	leader, _ := proc.Leader(pane.PID)
+	shell := leader.Shell()
+	err = h.try(func() error {
+		// An exited agent stands for its pane while that is dead or back at its shell, where nothing must be typed.
+		a = h.byPane[pane.ID]
+		if a != nil && a.Root.PID == pane.PID && (a.live() || !a.Removed && (!alive || shell == proc.Interactive)) {
+			return nil
+		}
+		if caller.AgentsOnly {
+			return notAnAgent(string(pane.ID))
+		}
+		if a != nil {
+			h.exit(a, nil, "another program took over its pane")
+		}
+		root.PID = pane.PID
+		r := h.newRecord(pane, root, state.Unknown)
+		r.Plain, r.Cwd = true, proc.Cwd(pane.PID)
+		a = h.enrol(r)
+		h.start(a)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if !alive {
+		h.awaitFor(ctx, time.Second, a, func() bool { return !a.live() })
+	}
+	return a, nil
+}
+
+// listen taps a pane that has not reported, in case its program does from now on. A shell is left alone.
+func (h *Hub) listen(ctx context.Context, a *occupant) {
+	if r := h.peek(a); r.Plain && r.live() {
+		if leader, found := proc.Leader(r.Root.PID); found && leader.Shell() != proc.Interactive {
+			h.ensureTap(ctx, a)
+		}
+	}
+}

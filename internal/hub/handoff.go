@@ -1,0 +1,186 @@
+package hub
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"baton/internal/api"
+	"baton/internal/delivery"
+	"baton/internal/journal"
+)
+
+// hold makes the agents that a held message waits for know of it.
+func (h *Hub) hold(m *delivery.Message) {
+	m.After = slices.DeleteFunc(m.After, func(id journal.AgentID) bool { return h.agents[id] == nil })
+	for _, id := range m.After {
+		h.agents[id].awaitedBy = append(h.agents[id].awaitedBy, m)
+	}
+}
+
+// handOff tells of an agent's state to those who asked to be told instead of waiting.
+func (h *Hub) handOff(a *occupant) {
+	a.awaitedBy = slices.DeleteFunc(a.awaitedBy, func(m *delivery.Message) bool { return m.Stage != delivery.Held })
+	if len(a.awaitedBy) > 0 {
+		news := a.news()
+		finished := !a.hasMore() && (a.State.Ends > 0 || !a.live()) && endsDefaultWait(news.Outcome)
+		for _, m := range slices.Clone(a.awaitedBy) {
+			if a.State.Dialog != nil {
+				h.notify(m, news)
+			} else if finished && m.Stage == delivery.Held && slices.Contains(m.After, a.ID) {
+				h.release(m, a, news)
+			}
+		}
+	}
+	if a.State.Dialog != nil || a.State.Overdue {
+		for _, m := range a.ledger.Messages {
+			if news, holds := h.messageStanding(a, m, nil); m.How.Notify && holds && m.Stage != delivery.Closed {
+				h.notify(m, news)
+			}
+		}
+	}
+	h.dropStaleNotices(a)
+}
+
+// release notes that one agent has finished, and puts the message in line once all have.
+func (h *Hub) release(m *delivery.Message, finished *occupant, news delivery.News) {
+	m.After = slices.DeleteFunc(slices.Clone(m.After), func(id journal.AgentID) bool { return id == finished.ID })
+	m.News = append(slices.Clone(m.News), news)
+	finished.awaitedBy = slices.DeleteFunc(finished.awaitedBy, func(other *delivery.Message) bool { return other == m })
+	h.touchMessage(m)
+	receiver := h.agents[m.Receiver]
+	h.cancelNotices(receiver, news.Cause)
+	if len(m.After) == 0 {
+		m.Stage, m.Order, m.Ends, m.Hops = delivery.Waiting, h.seq, receiver.State.Ends, max(m.Hops, finished.Hops)
+		receiver.ledger.Add(m)
+		h.review(receiver)
+	}
+}
+
+// notifySender tells the sender how its message ended, if it asked to know or would otherwise never learn of a loss.
+func (h *Hub) notifySender(a *occupant, m *delivery.Message) {
+	lost := m.Status == api.Failed || m.Status == api.Expired
+	if m.Outcome != "" && (lost || m.How.Notify && m.Status != api.Cancelled && (m.Status != api.Refused || !m.Direct())) {
+		h.notify(m, messageNews(a, m, m.Outcome))
+	}
+}
+
+// notify sends a message's sender a notice, unless it has had this one.
+func (h *Hub) notify(about *delivery.Message, news delivery.News) {
+	sender := h.agents[about.Sender]
+	if sender == nil || !sender.live() || sender.atShell() || about.Told == news.Cause {
+		return
+	}
+	about.Told = news.Cause
+	h.touchMessage(about)
+	heard := func(m *delivery.Message) bool {
+		return m.Unwritten() && slices.ContainsFunc(m.News, func(n delivery.News) bool { return n.Cause == news.Cause })
+	}
+	if slices.ContainsFunc(sender.ledger.Messages, heard) {
+		return
+	}
+	now := time.Now()
+	notice := &delivery.Message{
+		Stage: delivery.Waiting, Receiver: sender.ID, Signature: "baton", News: []delivery.News{news}, Hops: about.Hops, Expires: now.Add(api.DefaultTTL),
+		Message: api.Message{
+			ID: api.NewMessageID(), From: news.Name, To: sender.Name, Status: api.Queued, Input: api.InputNone, Time: now,
+			Preview: news.Name + ": " + string(news.Outcome),
+		},
+	}
+	h.enter(sender, notice, "")
+	if news.Blocked != nil && news.Blocked.Kind != api.Followup {
+		h.dialogNotices = append(h.dialogNotices, notice)
+	}
+}
+
+// dropStaleNotices takes back the notices of dialogs that have closed.
+func (h *Hub) dropStaleNotices(a *occupant) {
+	h.dialogNotices = slices.DeleteFunc(h.dialogNotices, func(m *delivery.Message) bool {
+		news := m.News[0]
+		open := a.State.Dialog != nil && a.State.Dialog.ID == news.Blocked.ID
+		if m.Unwritten() && news.Cause == delivery.DialogCause(a.ID, news.Blocked) && !open {
+			m.Drop(api.Cancelled, "the dialog closed before this could be delivered")
+			h.moved(m)
+		}
+		return !m.Unwritten()
+	})
+}
+
+// dropNotices keeps an agent from being woken for what its wait has just told it.
+func (h *Hub) dropNotices(w *waiter) {
+	if w.caller != nil {
+		for _, news := range w.news {
+			h.cancelNotices(w.caller, news.Cause)
+		}
+	}
+}
+
+func (h *Hub) cancelNotices(a *occupant, cause delivery.Cause) {
+	for _, m := range a.ledger.At(delivery.Waiting) {
+		if m.Notice() && m.News[0].Cause == cause {
+			m.Drop(api.Cancelled, "its receiver has heard of this another way")
+			h.move(m)
+		}
+	}
+}
+
+// tellNews words news for its receiver, with the reply and as much of a dialog as is known by now.
+func (h *Hub) tellNews(news delivery.News) (string, error) {
+	if news.Blocked != nil {
+		h.completeDialog(h.ctx, &news)
+	}
+	reply, err := h.text(news.Text)
+	if reply == nil {
+		reply = new("")
+	}
+	return news.Tell(*reply), err
+}
+
+func (h *Hub) cancel(id api.MessageID) (*api.SendResult, error) {
+	return h.withdraw(id, "cancel", func(m *delivery.Message) error {
+		m.Drop(api.Cancelled, "it was cancelled")
+		return nil
+	})
+}
+
+func (h *Hub) reply(ctx context.Context, caller api.Caller, r api.ReplyRequest) (*api.SendResult, error) {
+	if err := delivery.CheckText(r.Text); err != nil {
+		return nil, err
+	}
+	if r.Text = delivery.Clean(r.Text); r.Text == "" {
+		return nil, api.Errorf(api.CodeUsage, "the reply is empty").Hintf("give its text as an argument, or - to read it from stdin")
+	}
+	replier := h.callerAgent(ctx, caller)
+	return h.withdraw(r.ID, "reply to", func(m *delivery.Message) error {
+		if replier != nil && replier.ID != m.Receiver {
+			return api.Errorf(api.CodeRefused, "%s was sent to %s, not to you", m.ID, m.To).Hintf("list your own with `baton messages self`")
+		}
+		m.Status, m.Reply = api.Delivered, h.storeText(r.Text)
+		m.Finish(api.OutcomeDone)
+		return nil
+	})
+}
+
+// withdraw ends a message that has not been written.
+func (h *Hub) withdraw(id api.MessageID, verb string, end func(*delivery.Message) error) (*api.SendResult, error) {
+	m, err := h.needMessage(id)
+	if err != nil {
+		return nil, err
+	}
+	result := &api.SendResult{}
+	return result, h.try(func() error {
+		if !m.Unwritten() {
+			hint := "only a queued message can be; see it with `baton messages`"
+			if m.Stage == delivery.Riding {
+				hint = "its reply is the final message of the turn that it started; `baton interrupt " + m.To + "` stops that turn"
+			}
+			return api.Errorf(api.CodeRefused, "it is too late to %s %s: it is %s", verb, id, m.Status).Hintf("%s", hint)
+		}
+		if err := end(m); err != nil {
+			return err
+		}
+		h.move(m)
+		result.Message = h.receipt(m)
+		return nil
+	})
+}

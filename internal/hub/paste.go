@@ -1,0 +1,258 @@
+package hub
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+	"time"
+
+	"baton/internal/agent"
+	"baton/internal/api"
+	"baton/internal/delivery"
+	"baton/internal/keys"
+	"baton/internal/proc"
+	"baton/internal/state"
+	"baton/internal/tmux"
+)
+
+func bufferOf(id api.MessageID) tmux.Buffer { return tmux.Buffer("baton-" + id) }
+
+// copyOf is a message that is safe to read outside the lock.
+func (h *Hub) copyOf(m *delivery.Message) delivery.Message {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return *m
+}
+
+// begin pastes the next message, if the box is empty and nothing else stands in the way.
+func (c *courier) begin(m *delivery.Message) nap {
+	a := c.agent
+	v, err := c.look(c.ctx, a)
+	if err != nil {
+		return retrySoon()
+	}
+	// An interrupt can put the prompt back into the box a moment after it is reported.
+	if still := v.State.StoryAt.Add(v.adapter().Traits().Settle); v.State.Paused() && v.State.Free() && time.Now().Before(still) {
+		return nap{until: still}
+	}
+	if v.box.State == agent.Filled && v.away() == "" && v.State.Free() && v.Leftover.LeftIn(v.box) {
+		if v, err = c.clearBox(v); err != nil {
+			return retrySoon()
+		}
+	}
+	if obstacle := v.obstacle(); obstacle != "" {
+		return c.obstructed(m, v, obstacle)
+	}
+	message := c.copyOf(m)
+	text, paste, err := c.compose(&message, v)
+	if err != nil {
+		if api.AsError(err).Code == api.CodeJournal {
+			return retrySoon()
+		}
+		c.refuse(m, err)
+		return nap{}
+	}
+	if c.tmux.Load(c.ctx, bufferOf(m.ID), paste) != nil {
+		return retrySoon()
+	}
+	marked := false
+	err = c.update(func() { marked = c.mark(m, v, text) })
+	if marked && err == nil {
+		err = c.tmux.Paste(c.ctx, bufferOf(m.ID), v.to)
+	}
+	if !marked || err != nil {
+		if unwritten, _ := c.tmux.Discard(c.ctx, bufferOf(m.ID)); unwritten && marked {
+			_ = c.update(func() { c.unmark(m) })
+		}
+	}
+	if errors.Is(err, tmux.ErrNotWritable) {
+		sleep(a.ctx, 100*time.Millisecond) // its exit is about to be seen
+	}
+	return nap{}
+}
+
+// obstacle says what keeps a message out of the box, if anything.
+func (v *view) obstacle() string {
+	switch away := v.away(); {
+	case away != "":
+		return away
+	case v.pane.InputOff:
+		return "input to its pane is switched off (`tmux select-pane -e`)"
+	case v.box.State == agent.Cramped:
+		return "its pane is too small to show the input box"
+	case v.box.State == agent.Hidden:
+		return "its input box is not on screen"
+	case v.box.State == agent.Filled:
+		return "a draft is in its input box"
+	}
+	return ""
+}
+
+// obstructed holds a message, or refuses one that cannot wait.
+func (c *courier) obstructed(m *delivery.Message, v *view, obstacle string) nap {
+	const redraw = 150 * time.Millisecond
+	a, message := c.agent, c.copyOf(m)
+	// A report can come before the program has drawn its box again.
+	if drawn := v.State.StoryAt.Add(redraw); time.Now().Before(drawn) {
+		return nap{until: drawn, onOutput: true}
+	}
+	if dialog, sum, found := v.dialogSum(); found && v.box.State == agent.Hidden && v.State.Dialog == nil {
+		c.openFromScreen(a, v, dialog, sum)
+		return nap{}
+	}
+	if message.Direct() || v.box.State == agent.Cramped && message.Ends == v.State.Ends && message.Sender != message.Receiver && !message.Notice() {
+		c.refuse(m, api.Errorf(api.CodeRefused, "%s cannot take input: %s", v.Name, obstacle).
+			Hintf("look with `baton read %s`; send again once its input box shows and is empty", v.Name))
+		return nap{}
+	}
+	_ = c.update(func() {
+		if reason := "waits because " + obstacle; a.obstacle != reason {
+			a.obstacle = reason
+			c.touch(a)
+		}
+	})
+	if v.box.State == agent.Empty {
+		return nap{until: time.Now().Add(time.Second), onOutput: true} // what is in the way draws nothing when it ends
+	}
+	return nap{onOutput: true}
+}
+
+// refuse ends a message that turned out to be undeliverable.
+func (h *Hub) refuse(m *delivery.Message, cause error) {
+	_ = h.update(func() { h.refuseLocked(m, cause) })
+}
+
+func (h *Hub) refuseLocked(m *delivery.Message, cause error) {
+	if m.Unwritten() {
+		failure := api.AsError(cause)
+		m.Drop(api.Refused, failure.Message)
+		m.Detail = failure.Hint
+		h.move(m)
+	}
+}
+
+// compose returns the text of a message as the agent will take it, and the bytes that say so.
+func (h *Hub) compose(m *delivery.Message, v *view) (text string, paste []byte, err error) {
+	body, err := h.text(m.Text)
+	if err != nil {
+		return "", nil, err
+	}
+	var parts []string
+	if body != nil {
+		parts = append(parts, *body)
+	} else if m.Text != 0 {
+		return "", nil, api.Errorf(api.CodeFailure, "its text was lost with a corrupt journal").Hintf("send it again")
+	}
+	for _, news := range m.News {
+		told, err := h.tellNews(news)
+		if err != nil {
+			return "", nil, err
+		}
+		parts = append(parts, told)
+	}
+	text = strings.Join(parts, "\n\n")
+	if !m.How.Raw {
+		text = v.adapter().Protect(text, v.Cwd)
+	}
+	if !v.takesPastes() {
+		text, err = asOneLine(m, v, text)
+		return text, []byte(text), err
+	}
+	if m.Headed() {
+		header := m.Header()
+		if v.Process != v.Root || v.Shell == proc.Inline {
+			header += m.ShellShield()
+		}
+		text = header + "\n" + text
+	}
+	return text, []byte(delivery.Bracket(text)), nil
+}
+
+func (v *view) takesPastes() bool {
+	return v.adapter().Traits().TakesPastes || v.Pastes == pasteOn || v.Pastes == pasteUnseen && !v.terminal().LineBuffered
+}
+
+// asOneLine words a message for a program without bracketed paste, to which each newline is an Enter.
+func asOneLine(m *delivery.Message, v *view, text string) (string, error) {
+	if len(m.News) > 0 {
+		text = strings.Join(strings.Fields(text), " ")
+	}
+	if strings.Contains(text, "\n") {
+		return "", api.Errorf(api.CodeRefused, "%s has bracketed paste off, and would take each line for a prompt of its own", v.Name).
+			Hintf("send one line, such as the path of a file that holds the text")
+	}
+	if m.Headed() {
+		text = m.Header() + " " + text
+	}
+	if len(text) >= proc.LineLimit && v.terminal().LineBuffered {
+		return "", tooLongForLine(v)
+	}
+	return text, nil
+}
+
+func tooLongForLine(v *view) error {
+	return api.Errorf(api.CodeRefused, "%s reads its terminal by lines, which hold %d bytes at most", v.Name, proc.LineLimit-1).
+		Hintf("write the text to a file, and send the file's path")
+}
+
+// mark passes the gate once more, and records the message as written before it is.
+func (c *courier) mark(m *delivery.Message, v *view, text string) bool {
+	a := c.agent
+	if m.Stage != delivery.Waiting || a.ledger.Next(&a.State) != m || a.State.Ends != v.State.Ends {
+		nudge(a.kick)
+		return false
+	}
+	if m.Direct() {
+		action, err := delivery.Decide(delivery.Target{Name: a.Name, Agent: a.State, Shell: a.atShell()}, m.How, true)
+		if err == nil && action != delivery.Prompt && action != delivery.Inject {
+			err = api.Errorf(api.CodeRefused, "%s became %s before the message could be written", a.Name, a.State.State()).Hintf("look with `baton show %s`", a.Name)
+		}
+		if err != nil {
+			c.refuseLocked(m, err)
+			return false
+		}
+	}
+	m.Stage, m.Input, m.WrittenAt, m.Mark = delivery.Pasted, api.InputMaybe, time.Now(), delivery.MarkOf(text, v.box)
+	a.Leftover, a.obstacle = m.Mark, ""
+	c.touchMessage(m)
+	return true
+}
+
+// unmark puts a message back in line after proof that it was not pasted.
+func (h *Hub) unmark(m *delivery.Message) {
+	if m.Stage == delivery.Pasted {
+		m.Stage, m.Status, m.Input, m.Reason = delivery.Waiting, api.Queued, api.InputNone, ""
+		h.move(m)
+	}
+}
+
+// clearBox deletes what baton itself left in the box.
+func (c *courier) clearBox(v *view) (*view, error) {
+	// Ctrl-U takes a line or its break. Claude Code ignores a write of 64 keys or more.
+	const keysPerWrite, rounds = 30, 40
+	key := keys.CtrlU
+	for range rounds {
+		before := v.box.Stamp()
+		if err := c.write(v, bytes.Repeat([]byte(key), keysPerWrite)); err != nil {
+			return nil, err
+		}
+		now, changed, err := c.awaitView(c.ctx, c.agent, 300*time.Millisecond, func(now *view) bool { return now.box.Stamp() != before })
+		if err != nil {
+			return nil, err
+		}
+		if v = now; v.box.State != agent.Filled || !v.State.Free() || !changed && key == keys.Backspace {
+			break
+		}
+		if !changed {
+			key = keys.Backspace
+		}
+	}
+	c.read(func() { c.agent.Leftover = delivery.Mark{} })
+	return v, nil
+}
+
+// maySubmit reports whether Enter on a message would submit it and do nothing else.
+func maySubmit(m *delivery.Message, a *state.Agent) bool {
+	intoTurn := m.How.Force || len(m.How.If) > 0
+	return a.Free() || intoTurn && a.Phase == state.Turning && a.Dialog == nil
+}

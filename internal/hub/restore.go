@@ -1,0 +1,202 @@
+package hub
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"baton/internal/api"
+	"baton/internal/delivery"
+	"baton/internal/journal"
+	"baton/internal/tmux"
+)
+
+func (h *Hub) restore() error {
+	if err := h.attach(h.ctx); err != nil && !errors.Is(err, tmux.ErrNoServer) {
+		return explain(err)
+	}
+	path := h.Site.Journal(h.Homes)
+	if err := h.load(path); err != nil {
+		return api.Errorf(api.CodeJournal, "the journal %s cannot be opened: %v", path, err).
+			Hintf("make sure that its directory is writable and the disk has room, or set XDG_STATE_HOME to another place")
+	}
+	// What the agents said while no daemon ran comes first, then what became of them.
+	inherited := h.Taps.Inherited()
+	for pane, file := range inherited {
+		var a *occupant
+		h.read(func() { a = h.byPane[pane] })
+		h.resumeTap(a, pane, file)
+	}
+	h.unspool(h.ctx)
+	var roster []*occupant
+	h.read(func() { roster = slices.Clone(h.roster) })
+	for _, a := range roster {
+		if r := h.peek(a); r.live() && r.Server == h.serverID() {
+			h.recoverWrites(a)
+			if r.Tap.Status == tapHeld && inherited[r.Pane] == nil {
+				h.retap(a)
+			}
+		}
+	}
+	_ = h.update(func() {
+		for _, t := range h.taps {
+			if inherited[t.pane] == t.file {
+				h.spawnTask(func() { h.readTap(t) })
+			}
+		}
+		for _, a := range roster {
+			h.resume(a)
+		}
+		if h.journal.SetAside != "" {
+			h.emitGap("the journal was corrupt, and is kept at " + h.journal.SetAside)
+		}
+		h.spawnTask(h.watchSpool)
+		h.spawnTask(h.pruneDaily)
+	})
+	return nil
+}
+
+func (h *Hub) resume(a *occupant) {
+	switch {
+	case !a.live():
+		a.end()
+		h.closeWhenDead(a)
+	case a.Server != h.server.id:
+		h.exit(a, nil, "its tmux server is gone")
+	default:
+		h.start(a)
+		h.review(a)
+	}
+}
+
+func (h *Hub) load(path string) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	j, err := journal.Open(path)
+	if err != nil {
+		return err
+	}
+	contents, err := j.Load()
+	var records []record
+	var messages []*delivery.Message
+	if err == nil {
+		records, messages, err = h.decode(contents)
+	}
+	if _, garbled := errors.AsType[*json.SyntaxError](err); garbled || journal.Corrupt(err) {
+		_ = j.Close()
+		contents, records, messages = journal.Contents{}, nil, nil
+		j, err = journal.Replace(path)
+	}
+	if err != nil {
+		return err
+	}
+	h.journal, h.seq, h.stored, h.pruned, h.lastText = j, contents.LastSeq, contents.LastSeq, contents.Pruned, contents.LastText
+	for _, r := range records {
+		h.enrol(r)
+	}
+	slices.SortFunc(messages, func(a, b *delivery.Message) int { return cmp.Compare(a.Order, b.Order) })
+	for _, m := range messages {
+		if a := h.agents[m.Receiver]; a != nil {
+			a.ledger.Messages, h.messages[m.ID] = append(a.ledger.Messages, m), m
+			h.hold(m)
+		}
+	}
+	return nil
+}
+
+func (h *Hub) decode(contents journal.Contents) (records []record, messages []*delivery.Message, err error) {
+	if contents.Meta != nil {
+		err = json.Unmarshal(contents.Meta, &h.meta)
+	}
+	records = make([]record, len(contents.Agents))
+	for i, doc := range contents.Agents {
+		err = cmp.Or(err, json.Unmarshal(doc, &records[i]))
+	}
+	messages = make([]*delivery.Message, len(contents.OpenMessages))
+	for i, doc := range contents.OpenMessages {
+		err = cmp.Or(err, json.Unmarshal(doc, &messages[i]))
+	}
+	return records, messages, err
+}
+
+// recoverWrites settles the writes that the last daemon was in the middle of.
+func (h *Hub) recoverWrites(a *occupant) {
+	var pasting *delivery.Message
+	_ = h.update(func() {
+		for _, m := range a.ledger.At(delivery.Pressing) {
+			m.GiveUp(api.Unconfirmed, "the daemon was restarted while it typed")
+			h.moved(m)
+		}
+		pasting = cmp.Or(a.ledger.Flight(), a.ledger.Head(&a.State))
+	})
+	if pasting == nil {
+		return
+	}
+	// Pasting deletes the buffer, so one that is still there was never written.
+	if unwritten, _ := h.tmux.Discard(h.ctx, bufferOf(pasting.ID)); unwritten {
+		_ = h.update(func() { h.unmark(pasting) })
+	}
+}
+
+// How much history the journal keeps.
+const (
+	keptFor   = 30 * 24 * time.Hour
+	keptBytes = 1 << 30
+	// pruneEvery is the number of bytes stored between two checks of the size.
+	pruneEvery = 32 << 20
+	// listedFor is how long an exited agent stays on the list, and keptExited how many stay known by name.
+	listedFor  = 24 * time.Hour
+	keptExited = 1000
+)
+
+func (h *Hub) pruneDaily() {
+	for wait := time.Minute; sleep(h.ctx, wait); wait = 24 * time.Hour {
+		h.prune()
+	}
+}
+
+func (h *Hub) prune() {
+	for again := true; again && sleep(h.ctx, time.Millisecond); {
+		_ = h.update(func() {
+			h.forgetOldest()
+			var keep []journal.TextID
+			for _, a := range h.roster {
+				keep = append(keep, a.Last.Reply, a.Screen)
+			}
+			for _, m := range h.messages {
+				keep = append(keep, m.Text, m.Reply)
+				for _, news := range m.News {
+					keep = append(keep, news.Text)
+				}
+			}
+			pruned, more, err := h.journal.Prune(journal.Retention{Age: keptFor, Bytes: keptBytes}, time.Now(), keep)
+			if again = more; err != nil {
+				h.Log.Warn("cannot prune the journal", "error", err)
+			}
+			h.pruned = max(h.pruned, pruned)
+		})
+	}
+}
+
+// forgetOldest lets go of the agents that exited long ago, or before too many others.
+func (h *Hub) forgetOldest() {
+	exited := 0
+	for _, a := range slices.Backward(h.roster) {
+		if a.live() {
+			continue
+		}
+		if exited++; exited > keptExited || time.Since(a.State.Since) > keptFor {
+			delete(h.agents, a.ID)
+			if h.byName[a.Name] == a {
+				delete(h.byName, a.Name)
+			}
+			if h.byPane[a.Pane] == a {
+				delete(h.byPane, a.Pane)
+			}
+			h.touch(a)
+		}
+	}
+	h.roster = slices.DeleteFunc(h.roster, func(a *occupant) bool { return !a.live() && h.agents[a.ID] == nil })
+}

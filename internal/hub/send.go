@@ -1,0 +1,327 @@
+package hub
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"baton/internal/api"
+	"baton/internal/delivery"
+	"baton/internal/journal"
+	"baton/internal/state"
+	"baton/internal/tmux"
+)
+
+func (h *Hub) send(ctx context.Context, caller api.Caller, r api.SendRequest, progress func(api.Progress)) (*api.SendResult, error) {
+	began := time.Now()
+	sender := h.callerAgent(ctx, caller)
+	m, err := h.accept(ctx, caller, sender, r)
+	if err != nil {
+		failure := api.AsError(explain(err))
+		if failure.Input == "" && !errors.Is(err, context.Canceled) {
+			failure.Input = api.InputNone
+		}
+		return nil, failure
+	}
+	if r.Wait {
+		return h.followMessage(ctx, sender, m, r, began, progress)
+	}
+	var a *occupant
+	if h.read(func() { a = h.agents[m.Receiver] }); a != nil {
+		// Longer than confirmWithin only if tmux does not answer, and the receipt then says queued.
+		h.awaitFor(ctx, 2*confirmWithin, a, func() bool { return a.receiptSettled(m) })
+	}
+	return h.receiptOf(m)
+}
+
+// receiptSettled reports whether a message has gone as far as it will without something else happening first.
+func (a *occupant) receiptSettled(m *delivery.Message) bool {
+	switch {
+	case m.Status != api.Queued || m.Stage == delivery.Held:
+		return true
+	case m.Stage != delivery.Waiting || m.Direct():
+		return false
+	}
+	return a.ledger.Next(&a.State) != m || a.obstacle != ""
+}
+
+// receiptOf turns a refusal into the error that it is.
+func (h *Hub) receiptOf(m *delivery.Message) (*api.SendResult, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if m.Status == api.Refused {
+		return nil, &api.Error{Code: api.CodeRefused, Message: m.Reason, Hint: m.Detail, Input: api.InputNone}
+	}
+	result := &api.SendResult{Message: h.receipt(m)}
+	if result.Outcome = ""; m.Status == api.Unconfirmed || m.Input == api.InputNone && m.Stage == delivery.Closed {
+		result.Hint = api.Result{Name: m.To, Message: m.ID, Outcome: api.Outcome(m.Status)}.Hint()
+	}
+	return result, nil
+}
+
+// receipt is a message as users see it. The lock must be held.
+func (h *Hub) receipt(m *delivery.Message) api.Message {
+	receipt := m.Message
+	switch a := h.agents[m.Receiver]; {
+	case m.Stage == delivery.Held:
+		var awaited []*occupant
+		for _, id := range m.After {
+			awaited = append(awaited, h.agents[id])
+		}
+		receipt.Reason = "waits for " + listNames(awaited) + " to finish"
+	case m.Stage == delivery.Waiting && a != nil:
+		receipt.Reason = a.ledger.WaitsFor(m, &a.State, a.obstacle)
+	}
+	return receipt
+}
+
+// accept lets a message through the gate, or finds it if it has been sent before.
+func (h *Hub) accept(ctx context.Context, caller api.Caller, sender *occupant, r api.SendRequest) (*delivery.Message, error) {
+	r, err := delivery.Normalize(r)
+	if err != nil {
+		return nil, err
+	}
+	if !api.IsMessageID(string(r.ID)) {
+		r.ID = api.NewMessageID()
+	}
+	defer h.claimKey(r)()
+	if m, err := h.sentBefore(r); m != nil || err != nil {
+		return m, err
+	}
+	a, err := h.resolve(ctx, caller, r.Target)
+	if err != nil {
+		return nil, err
+	}
+	h.listen(ctx, a)
+	m, err := h.draft(ctx, caller, sender, a, r)
+	if err != nil {
+		return nil, err
+	}
+	receiver := h.peek(a)
+	away := receiver.away()
+	var action delivery.Action
+	err = h.try(func() (err error) {
+		if action, err = h.admit(a, m, r.Text, away); err != nil || action != delivery.Prompt && action != delivery.Inject {
+			return err
+		}
+		h.enqueue(a, m, r.Text)
+		return nil
+	})
+	switch {
+	case api.CodeOf(err) == api.CodeJournal:
+		h.refuse(m, err) // or it would be delivered once the journal works again, though its sender was told no
+		return nil, err
+	case err != nil:
+		return nil, err
+	case action == delivery.Prompt || action == delivery.Inject:
+		return m, nil
+	case action == delivery.Blind && caller.AgentsOnly:
+		return nil, notAnAgent(r.Target)
+	}
+	return h.typeNow(ctx, a, m, r.Text, action)
+}
+
+// claimKey makes sends with one key take turns, so that only the first sends.
+func (h *Hub) claimKey(r api.SendRequest) (release func()) {
+	for r.Key != "" {
+		var taken chan struct{}
+		h.read(func() {
+			if taken = h.keys[r.Key]; taken == nil {
+				h.keys[r.Key] = make(chan struct{})
+			}
+		})
+		if taken == nil {
+			return func() {
+				h.read(func() {
+					close(h.keys[r.Key])
+					delete(h.keys, r.Key)
+				})
+			}
+		}
+		<-taken
+	}
+	return func() {}
+}
+
+func (h *Hub) sentBefore(r api.SendRequest) (*delivery.Message, error) {
+	if r.Key != "" {
+		doc, err := fromJournal(h, func(j *journal.Journal) ([]byte, error) { return j.MessageByKey(r.Key) })
+		if err != nil {
+			return nil, err
+		}
+		var first delivery.Message
+		if doc != nil && json.Unmarshal(doc, &first) == nil {
+			r.ID = first.ID
+		}
+	}
+	return h.findMessage(r.ID)
+}
+
+// findMessage returns an open message, a copy of a closed one, or nil.
+func (h *Hub) findMessage(id api.MessageID) (m *delivery.Message, err error) {
+	if h.read(func() { m = h.messages[id] }); m != nil {
+		return m, nil
+	}
+	doc, err := fromJournal(h, func(j *journal.Journal) ([]byte, error) { return j.Message(id) })
+	if doc == nil {
+		return nil, err
+	}
+	err = json.Unmarshal(doc, &m)
+	return m, err
+}
+
+func (h *Hub) needMessage(id api.MessageID) (*delivery.Message, error) {
+	m, err := h.findMessage(id)
+	if m == nil && err == nil {
+		err = api.Errorf(api.CodeNotFound, "there is no message %s", id).Hintf("list the recent ones with `baton messages`")
+	}
+	return m, err
+}
+
+// draft makes the message, with who sent it and whom it waits for.
+func (h *Hub) draft(ctx context.Context, caller api.Caller, sender, a *occupant, r api.SendRequest) (*delivery.Message, error) {
+	if r.Notify && sender == nil {
+		return nil, api.Errorf(api.CodeUsage, "--notify sends the outcome to the calling agent, and this is not called from one").Hintf("use `baton ask`, or `baton wait` with the message's id")
+	}
+	if sender == a && (len(r.After) == 0 || r.Wait) {
+		return nil, api.Errorf(api.CodeRefused, "a message to yourself needs --after, and cannot be waited for").Hintf("use `baton send self --after TARGET TEXT`, then end your turn")
+	}
+	receiver := h.peek(a)
+	m := &delivery.Message{Receiver: receiver.ID, How: r, Signature: "outside tmux", Stage: delivery.Waiting, Expires: time.Now().Add(r.TTL)}
+	m.Message = api.Message{ID: r.ID, To: receiver.Name, Status: api.Queued, Input: api.InputNone, Time: time.Now(), Preview: delivery.Preview(r.Text)}
+	if m.How.Text, m.How.Timeout = "", nil; r.Text == "" {
+		m.Preview = strings.Join(r.Keys, " ")
+	}
+	pane := tmux.PaneID(caller.Pane)
+	if m.From = caller.Pane; sender != nil {
+		from := h.peek(sender)
+		pane, m.From, m.Sender, m.Hops = from.Pane, from.Name, from.ID, from.Hops+1
+	}
+	if pane != "" {
+		m.Signature = m.From
+		if place, err := h.tmux.Pane(ctx, pane); err == nil {
+			// A session's name is anyone's text, and the header must stay one inert line.
+			m.Signature += " in " + strings.Map(inert, place.Place())
+		}
+	}
+	for _, target := range r.After {
+		awaited, err := h.resolve(ctx, caller, target)
+		if err != nil {
+			return nil, err
+		}
+		h.listen(ctx, awaited)
+		if other := h.peek(awaited); other.hopeless() && other.Spawn.Token == "" {
+			return nil, neverEnds(other.Name)
+		} else if !slices.Contains(m.After, other.ID) {
+			m.After = append(m.After, other.ID)
+		}
+	}
+	return m, nil
+}
+
+func inert(r rune) rune {
+	if r == ':' || r == '-' || api.CheckName(string(r)) == nil {
+		return r
+	}
+	return '_'
+}
+
+// admit applies the gate and the limits. The lock must be held.
+func (h *Hub) admit(a *occupant, m *delivery.Message, text, away string) (delivery.Action, error) {
+	target := delivery.Target{Name: a.Name, Agent: a.State, Pending: a.ledger.Pending(&a.State), Shell: a.atShell(), Away: away}
+	action, err := delivery.Decide(target, m.How, text != "")
+	switch flight := a.ledger.Flight(); {
+	case err != nil:
+		return 0, err
+	case m.Hops > delivery.MaxHops:
+		return 0, api.Errorf(api.CodeRefused, "this message would be number %d in a chain of agents prompting one another, which is over the limit", m.Hops).
+			Hintf("stop and report to your user: a prompt from a person starts the count again")
+	case a.ledger.Queued() >= delivery.MaxQueued && !m.Direct():
+		return 0, api.Errorf(api.CodeRefused, "%s has 1,000 messages queued, which is the limit", a.Name).Hintf("wait with `baton wait %s`, or take some back with `baton cancel`", a.Name)
+	case action == delivery.Blind && m.How.Wait && !slices.Equal(m.How.Until, []api.Outcome{api.OutcomeExited}):
+		return 0, neverEnds(a.Name)
+	case m.Direct() && action <= delivery.Inject && flight != nil && flight.Status == api.Unconfirmed:
+		return 0, api.Errorf(api.CodeRefused, "%s has not yet taken message %s", a.Name, flight.ID).Hintf("look with `baton read %s`; a plain send queues behind it", a.Name)
+	}
+	if action == delivery.Answer {
+		m.How.Answer, m.How.Dialog = true, a.State.Dialog.ID
+	} else if action == delivery.Prompt && m.How.Answer && strings.IndexAny(strings.TrimSpace(text), "/!") == 0 {
+		m.How.Answer, m.How.If = false, []api.State{api.Blocked} // only a header keeps this text from running
+	}
+	return action, nil
+}
+
+// enter stores a new message. The lock must be held.
+func (h *Hub) enter(a *occupant, m *delivery.Message, text string) {
+	if text != "" {
+		m.Text = h.storeText(text)
+	}
+	m.Cursor, m.Order, m.Ends = h.journal.Cursor(h.seq), h.seq, a.State.Ends
+	h.messages[m.ID] = m
+	a.ledger.Add(m)
+	h.moved(m)
+}
+
+func (h *Hub) enqueue(a *occupant, m *delivery.Message, text string) {
+	if len(m.After) > 0 {
+		m.Stage = delivery.Held
+	}
+	if a.ledger.Head(&a.State) == nil {
+		a.obstacle = "" // it was seen for a message that has gone since
+	}
+	h.enter(a, m, text)
+	h.hold(m)
+	for _, id := range slices.Clone(m.After) {
+		h.review(h.agents[id])
+	}
+	h.review(a)
+}
+
+// followMessage is the wait of a send that waits.
+func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.Message, r api.SendRequest, began time.Time, progress func(api.Progress)) (*api.SendResult, error) {
+	w := &waiter{WaitRequest: api.WaitRequest{Until: r.Until}, caller: sender, asking: true}
+	g := &goal{message: m}
+	var receipt api.Message
+	h.read(func() {
+		g.agent, receipt = h.agents[m.Receiver], h.receipt(m)
+		// What was typed outside a turn has none to follow, so the agent is followed in its place.
+		if typed := m.Stage == delivery.Closed && m.Outcome == api.OutcomeSent; typed && g.agent != nil {
+			g.message = nil
+			w.Ready = m.How.Answer && g.agent.State.Turn == 0 && g.agent.State.Phase != state.Turning && len(r.Until) == 0
+		}
+	})
+	progress(api.Progress{Receipt: &receipt})
+	if r.Timeout != nil {
+		w.Timeout = new(max(0, *r.Timeout-time.Since(began)))
+	}
+	w.goals = []*goal{g}
+	waited, err := h.run(ctx, w, func(api.Progress) {})
+	if err != nil {
+		return nil, err
+	}
+	result, err := h.receiptOf(m)
+	if err != nil {
+		return nil, err
+	}
+	result.Outcome, result.Hint = waited.Outcome, waited.Hint
+	if waited.Outcome == api.OutcomeTimeout {
+		result.Hint = "it is still going: `baton wait " + string(m.ID) + "` waits on"
+	}
+	if len(waited.Results) == 0 {
+		return result, nil
+	}
+	found := waited.Results[len(waited.Results)-1]
+	if found.Outcome == api.OutcomeMessage {
+		result.Asked, result.Hint = &found, found.Hint()+" with `baton wait "+string(m.ID)+"`"
+		return result, nil
+	}
+	result.Reply, result.State, result.Blocked, result.ExitCode = found.Reply, found.State, found.Blocked, found.ExitCode
+	result.Screen, result.Detail = found.Screen, found.Detail
+	if found.Reply == nil && found.Outcome.Finished() && g.agent != nil {
+		result.Screen, _ = h.screenOf(ctx, g.agent, api.ReadRequest{}) // the outcome stands without it
+	}
+	return result, nil
+}

@@ -1,0 +1,227 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"baton/internal/api"
+	"baton/internal/tmux"
+)
+
+// resolve finds the one occupant that a target stands for.
+func (h *Hub) resolve(ctx context.Context, caller api.Caller, text string) (*occupant, error) {
+	target, err := api.ParseTarget(text)
+	if err != nil {
+		return nil, err
+	}
+	var a *occupant
+	switch target.Form {
+	case api.ByName:
+		a, err = h.resolveName(ctx, target.Text)
+	case api.BySelf:
+		if a = h.callerAgent(ctx, caller); a != nil {
+			break
+		}
+		if caller.Pane == "" {
+			return nil, api.Errorf(api.CodeNotFound, "self means nothing outside a pane of this tmux server").Hintf("name the agent; `baton ls` lists them")
+		}
+		a, err = h.resolvePane(ctx, tmux.PaneID(caller.Pane), caller)
+	case api.ByMessage:
+		err = api.Errorf(api.CodeUsage, "%s is a message, and this needs an agent", text).Hintf("`baton messages` shows whom it went to")
+	case api.ByPaneID:
+		a, err = h.resolvePane(ctx, tmux.PaneID(target.Text), caller)
+	case api.ByWindowID, api.ByPlace:
+		a, err = h.resolveWindow(ctx, caller, target)
+	}
+	if err == nil && caller.AgentsOnly {
+		if r := h.peek(a); r.Plain || r.atShell() {
+			return nil, notAnAgent(text)
+		}
+	}
+	return a, err
+}
+
+func notAnAgent(target string) error {
+	return api.Errorf(api.CodeRefused, "%s holds no agent, and only agents can be reached this way", target).Hintf("pick one from the list of agents")
+}
+
+func (h *Hub) resolveName(ctx context.Context, name string) (a *occupant, err error) {
+	if h.read(func() { a = h.byName[name] }); a != nil {
+		return a, nil
+	}
+	if _, err := h.survey(ctx); err != nil {
+		return nil, err
+	}
+	h.read(func() {
+		if a = h.byName[name]; a != nil {
+			return
+		}
+		failure := api.Errorf(api.CodeNotFound, "no agent is named %s", name)
+		if listed := h.listed(); len(listed) > 0 {
+			err = failure.Hintf("use one of: %s; a window is written :%s", listNames(listed), name)
+		} else {
+			err = failure.Hintf("there are none yet: start one with `baton spawn --name %s -- COMMAND`", name)
+		}
+	})
+	return a, err
+}
+
+func (h *Hub) resolvePane(ctx context.Context, id tmux.PaneID, caller api.Caller) (*occupant, error) {
+	var a *occupant
+	settled := false
+	if h.read(func() { a = h.byPane[id]; settled = a != nil && a.live() && a.Bound && !a.atShell() }); settled {
+		return a, nil
+	}
+	pane, err := h.tmux.Pane(ctx, id)
+	if errors.Is(err, tmux.ErrNoPane) {
+		if a != nil {
+			return a, nil
+		}
+		return nil, api.Errorf(api.CodeNotFound, "there is no pane %s", id).Hintf("see what is there with `baton ls --all`")
+	}
+	if err != nil {
+		return nil, err
+	}
+	h.discover(ctx, []tmux.Pane{pane})
+	return h.occupantOf(ctx, pane, caller)
+}
+
+func (h *Hub) resolveWindow(ctx context.Context, caller api.Caller, target api.Target) (*occupant, error) {
+	panes, err := h.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var matches []tmux.Pane
+	if target.Form == api.ByWindowID {
+		matches = panesWhere(panes, func(p tmux.Pane) bool { return string(p.Window) == target.Text })
+	} else if matches, err = h.panesAt(ctx, caller, target, panes); err != nil {
+		return nil, err
+	}
+	if len(matches) == 0 {
+		return nil, api.Errorf(api.CodeNotFound, "there is no window or pane %s", target.Text).Hintf("use one of: %s", describePanes(panes))
+	}
+	oneWindow := !slices.ContainsFunc(matches, func(p tmux.Pane) bool { return p.Window != matches[0].Window })
+	if oneWindow && len(matches) > 1 {
+		h.read(func() { matches = h.narrowToAgents(matches) })
+	}
+	if len(matches) > 1 {
+		return nil, api.Errorf(api.CodeAmbiguous, "%s stands for %d panes", target.Text, len(matches)).Hintf("use one of: %s", h.describeCandidates(matches))
+	}
+	return h.occupantOf(ctx, matches[0], caller)
+}
+
+// narrowToAgents keeps the panes with a live agent, or failing that with any agent, or else all.
+func (h *Hub) narrowToAgents(panes []tmux.Pane) []tmux.Pane {
+	for _, needsLife := range []bool{true, false} {
+		agents := panesWhere(panes, func(p tmux.Pane) bool {
+			a := h.byPane[p.ID]
+			return a != nil && !a.Plain && !a.Removed && (a.live() || !needsLife)
+		})
+		if len(agents) > 0 {
+			return agents
+		}
+	}
+	return panes
+}
+
+// panesWhere filters panes, and lists the pane of a linked window once.
+func panesWhere(panes []tmux.Pane, match func(tmux.Pane) bool) []tmux.Pane {
+	var found []tmux.Pane
+	seen := map[tmux.PaneID]bool{}
+	for _, p := range panes {
+		if !seen[p.ID] && match(p) {
+			found, seen[p.ID] = append(found, p), true
+		}
+	}
+	return found
+}
+
+// panesAt matches exactly: a window's index, then its whole name, then either with a pane's index.
+func (h *Hub) panesAt(ctx context.Context, caller api.Caller, target api.Target, panes []tmux.Pane) ([]tmux.Pane, error) {
+	session := target.Session
+	if session == "" {
+		own := h.callerPane(ctx, caller)
+		if i := slices.IndexFunc(panes, func(p tmux.Pane) bool { return p.ID == own }); i >= 0 {
+			session = panes[i].Session
+		} else if len(panes) > 0 && !slices.ContainsFunc(panes, func(p tmux.Pane) bool { return p.Session != panes[0].Session }) {
+			session = panes[0].Session
+		} else {
+			return nil, api.Errorf(api.CodeAmbiguous, "%s needs a session, as you are in none of this tmux server", target.Text).
+				Hintf("use one of: %s", describePanes(panes))
+		}
+	}
+	inWindow := func(window string) []tmux.Pane {
+		if found := panesWhere(panes, func(p tmux.Pane) bool { return p.Session == session && strconv.Itoa(p.WindowIndex) == window }); len(found) > 0 {
+			return found
+		}
+		return panesWhere(panes, func(p tmux.Pane) bool { return p.Session == session && p.WindowName == window })
+	}
+	found := inWindow(target.Window)
+	if window, index, hasIndex := target.Pane(); len(found) == 0 && hasIndex {
+		found = panesWhere(inWindow(window), func(p tmux.Pane) bool { return p.Index == index })
+	}
+	return found, nil
+}
+
+func describePanes(panes []tmux.Pane) string {
+	const most = 20
+	var windows []string
+	for _, p := range panes {
+		if window := p.Place() + " (" + p.WindowName + ")"; len(windows) < most && !slices.Contains(windows, window) {
+			windows = append(windows, window)
+		}
+	}
+	if len(windows) == 0 {
+		return "none, as no window is open"
+	}
+	return strings.Join(windows, ", ")
+}
+
+func (h *Hub) describeCandidates(panes []tmux.Pane) string {
+	var names []string
+	h.read(func() {
+		for _, p := range panes {
+			name := string(p.ID) + " at " + p.Place() + "." + strconv.Itoa(p.Index)
+			if a := h.byPane[p.ID]; a != nil && !a.Plain {
+				name = a.Name + " (" + name + ")"
+			}
+			names = append(names, name)
+		}
+	})
+	return strings.Join(names, ", ")
+}
+
+// callerAgent is the live agent that makes a request, or nil.
+func (h *Hub) callerAgent(ctx context.Context, caller api.Caller) (a *occupant) {
+	find := func() {
+		if caller.Session != "" {
+			if i := slices.IndexFunc(h.roster, func(a *occupant) bool { return a.Session == caller.Session && a.live() }); i >= 0 {
+				a = h.roster[i]
+				return
+			}
+		}
+		if own := h.byPane[tmux.PaneID(caller.Pane)]; own != nil && own.live() && !own.Plain {
+			a = own
+		}
+	}
+	if h.read(find); a == nil && caller.Pane != "" {
+		if pane, err := h.tmux.Pane(ctx, tmux.PaneID(caller.Pane)); err == nil {
+			h.discover(ctx, []tmux.Pane{pane})
+			h.read(find)
+		}
+	}
+	return a
+}
+
+// callerPane is the pane that a request comes from, if any.
+func (h *Hub) callerPane(ctx context.Context, caller api.Caller) tmux.PaneID {
+	if caller.Session != "" {
+		if a := h.callerAgent(ctx, caller); a != nil {
+			return h.peek(a).Pane
+		}
+	}
+	return tmux.PaneID(caller.Pane)
+}
