@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"baton/internal/api"
+	"baton/internal/delivery"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	var request api.ListRequest
+	command := &cobra.Command{
+		Use:        "ls [flags]",
+		Short:      "List agents with their state, age and queue",
+		SuggestFor: []string{"list", "ps", "status"},
+		Example:    "  baton ls\n  baton ls --all --json",
+		Args:       cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			response, err := a.call(command.Context(), api.Request{List: &request}, nil)
+			if err == nil {
+				a.print(response.List, func() { a.printAgents(response.List.Agents) })
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVarP(&request.All, "all", "a", false, "add every other pane")
+	return command
+}
+
+func (a *app) printAgents(agents []api.Agent) {
+	rows := make([][]string, len(agents))
+	for i, agent := range agents {
+		rows[i] = []string{
+			agent.Name, string(agent.State), age(agent.Since), strconv.Itoa(agent.Queued),
+			delivery.Preview(string(agent.Kind)), agent.Pane, delivery.Preview(agent.Window), doing(agent),
+		}
+	}
+	a.table([]string{"NAME", "STATE", "AGE", "QUEUED", "KIND", "PANE", "WINDOW", "DETAIL"}, rows)
+	if len(rows) == 0 && isTerminal(a.Err) {
+		a.hint("there are no agents: start one with `baton spawn -- claude`")
+	}
+}
+
+// doing says in one safe line what is most worth knowing beside an agent's state.
+func doing(agent api.Agent) string {
+	switch {
+	case agent.Blocked != nil:
+		return delivery.Preview(string(agent.Blocked.Kind) + ": " + agent.Blocked.Detail)
+	case agent.ExitCode != nil:
+		return "code " + strconv.Itoa(*agent.ExitCode)
+	case len(agent.WaitsOn) > 0:
+		return delivery.Preview("waits on " + api.Join(agent.WaitsOn, ", "))
+	case agent.Background > 0:
+		return strconv.Itoa(agent.Background) + " in the background"
+	case len(agent.Notes) > 0:
+		return delivery.Preview(agent.Notes[0])
+	}
+	return ""
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"golang.org/x/term"
+
+	"baton/internal/api"
+	"baton/internal/delivery"
+)
+
+// Write errors are not checked here: a closed pipe ends the process by its signal.
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func (a *app) printJSON(value any) {
+	encoder := json.NewEncoder(a.Out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+}
+
+// print writes a result: as JSON if asked, and otherwise by text.
+func (a *app) print(value any, text func()) {
+	if a.json {
+		a.printJSON(value)
+	} else {
+		text()
+	}
+}
+
+func (a *app) line(words ...string) { _, _ = io.WriteString(a.Out, strings.Join(words, " ")+"\n") }
+
+// block writes an agent's text. A terminal gets it without what it would act on.
+func (a *app) block(text string) {
+	if isTerminal(a.Out) {
+		text = delivery.Clean(text)
+	}
+	if text != "" {
+		a.line(strings.TrimSuffix(text, "\n"))
+	}
+}
+
+// say writes to stderr. What agents wrote can be part of it, so it is always cleaned.
+func (a *app) say(text string) {
+	if text != "" {
+		_, _ = io.WriteString(a.Err, delivery.Clean(text)+"\n")
+	}
+}
+
+func (a *app) hint(text string) {
+	if text != "" {
+		a.say("hint: " + text)
+	}
+}
+
+// table writes aligned columns with a header on a terminal, and bare tab-separated ones in a pipe.
+func (a *app) table(header []string, rows [][]string) {
+	buffered := bufio.NewWriterSize(a.Out, 64<<10)
+	defer func() { _ = buffered.Flush() }()
+	var out io.Writer = buffered
+	if isTerminal(a.Out) && len(rows) > 0 {
+		aligned := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
+		defer func() { _ = aligned.Flush() }()
+		out, rows = aligned, append([][]string{header}, rows...)
+	}
+	for _, row := range rows {
+		_, _ = io.WriteString(out, strings.Join(row, "\t")+"\n")
+	}
+}
+
+// age is a short form of the time since t.
+func age(t time.Time) string {
+	switch d := time.Since(t); {
+	case t.IsZero():
+		return "-"
+	case d < time.Minute:
+		return strconv.Itoa(int(d.Seconds())) + "s"
+	case d < time.Hour:
+		return strconv.Itoa(int(d.Minutes())) + "m"
+	case d < 48*time.Hour:
+		return strconv.Itoa(int(d.Hours())) + "h"
+	default:
+		return strconv.Itoa(int(d.Hours()/24)) + "d"
+	}
+}
+
+func describeDialog(name string, dialog *api.Dialog) string {
+	text := fmt.Sprintf("%s asks (%s, dialog %s): %s", name, dialog.Kind, dialog.ID, dialog.Detail)
+	for i, option := range dialog.Options {
+		text += fmt.Sprintf("\n  %d. %s", i+1, option)
+	}
+	return text
+}
+
+// explain writes to stderr what a caller needs to act on an outcome.
+func (a *app) explain(r api.Result) {
+	switch {
+	case r.Outcome == api.OutcomeMessage:
+		a.say(r.Name + " asks (" + string(r.Message) + "): " + r.Text)
+	case r.Outcome == api.OutcomeExited && r.ExitCode != nil:
+		a.say(r.Name + " exited with code " + strconv.Itoa(*r.ExitCode))
+	case r.Blocked != nil && r.Screen == "":
+		a.say(describeDialog(r.Name, r.Blocked))
+	case r.Detail != "":
+		a.say(r.Name + ": " + r.Detail)
+	}
+	a.say(r.Screen)
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"baton/internal/api"
+)
+
+func (a *app) reportCommand() *cobra.Command {
+	var report api.Report
+	var kind, reply string
+	command := &cobra.Command{
+		Use:   "report STATE [flags]",
+		Short: "Report your own state, from any script",
+		Long: `Tell baton the state of the program in this pane: idle, working, blocked, done or error.
+Report idle when ready for input, working when a prompt is taken, and done with the reply. Going from working to idle means interrupted.`,
+		Example: `  baton report working
+  baton report blocked --kind question --detail "Which region?" --option eu --option us
+  make test 2>&1 | baton report done --reply -`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if report.State, err = api.ParseReport(args[0]); err != nil {
+				return err
+			}
+			if kind != "" {
+				if report.Kind, err = api.ParseBlockKind(kind); err != nil {
+					return err
+				}
+			}
+			if command.Flags().Changed("reply") {
+				report.Reply = &reply
+			}
+			return a.report(command.Context(), report)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&kind, "kind", "", "with blocked, the `kind`: permission, question, plan, auth or wall (the default)")
+	flags.StringVar(&reply, "reply", "", "with done, the turn's final message as `text`, or - for stdin")
+	flags.StringVar(&report.Detail, "detail", "", "the `text` of what is asked, or of what went wrong")
+	flags.StringArrayVar(&report.Options, "option", nil, "with blocked, an option's `label`; repeatable")
+	return command
+}
+
+func (a *app) report(ctx context.Context, report api.Report) (err error) {
+	if report.Reply != nil && *report.Reply == "-" {
+		if *report.Reply, err = a.readAtMost(api.MaxReportBytes); err != nil {
+			return err
+		}
+		if len(*report.Reply) > api.MaxReportBytes {
+			return api.Errorf(api.CodeRefused, "the reply is over the limit of 16 MiB").Hintf("write it to a file, and reply with the file's path")
+		}
+	}
+	c, err := a.client()
+	if err != nil {
+		return err
+	}
+	if c.Caller.Pane == "" {
+		return api.Errorf(api.CodeUsage, "a report is about the pane that it is made in, and this is not one").Hintf("run it inside tmux, for example under `baton spawn`")
+	}
+	if err = c.Report(ctx, report); err == nil && a.json {
+		a.printJSON(struct {
+			State api.State `json:"state"`
+		}{report.State})
+	}
+	return err
+}
+
+func (a *app) hookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "hook AGENT [EVENT]",
+		Short: "Pass on a hook's payload; agents run this",
+		Long: `Pass the JSON payload on stdin to the daemon. It prints nothing, always exits with 0, returns within a second,
+and does nothing outside tmux, so it never disturbs the agent that runs it.`,
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		Run: func(command *cobra.Command, args []string) {
+			done := make(chan struct{})
+			go func() {
+				defer close(done)
+				a.hook(command.Context(), args)
+			}()
+			select {
+			case <-done:
+			case <-time.After(2 * api.ReportPatience): // stdin was left open, or the disk hangs
+			}
+		},
+	}
+}
+
+func (a *app) hook(ctx context.Context, args []string) {
+	payload, err := a.readAtMost(api.MaxReportBytes)
+	if err != nil || len(args) == 0 {
+		return
+	}
+	report := api.Report{Hook: api.Kind(args[0]), Payload: []byte(payload)}
+	if len(args) > 1 {
+		report.Event = args[1]
+	}
+	if c, err := a.client(); err == nil && c.Caller.Pane != "" {
+		_ = c.Report(ctx, report) // an agent must not see its hook fail
+	}
+}

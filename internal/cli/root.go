@@ -1,0 +1,139 @@
+// Package cli is the command line: a file per command, each a thin client of the daemon.
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"baton/internal/agent"
+	"baton/internal/api"
+	"baton/internal/client"
+	"baton/internal/tmux"
+)
+
+// System is the process's surroundings.
+type System struct {
+	In, Out, Err *os.File
+	Environ      []string
+}
+
+// app is one run of the command line.
+type app struct {
+	System
+	json                   bool
+	socketName, socketPath string
+	// exit is the exit code of a command that has printed its result.
+	exit exitCode
+}
+
+// The groups of commands in the help.
+const (
+	groupHandOff = "hand-off"
+	groupLook    = "look"
+	groupControl = "control"
+	groupSetUp   = "set-up"
+)
+
+// Main runs a command line and returns its exit code.
+func Main(ctx context.Context, args []string, system System) int {
+	a := &app{System: system}
+	root := a.rootCommand()
+	root.SetArgs(protectText(args))
+	if command, err := root.ExecuteContextC(ctx); err != nil {
+		a.json = a.json || asksForJSON(args)
+		return int(a.fail(command, err))
+	}
+	return int(a.exit)
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "baton",
+		Short: "Hand work between coding agents in tmux",
+		Example: `  baton spawn --name reviewer -- codex
+  git diff | baton ask reviewer -
+  baton wait --any api web docs
+  baton send self --after :3 "Run the backfill."`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.json, "json", false, "print one JSON object, on failure too")
+	flags.StringVarP(&a.socketName, "socket-name", "L", "", "use the tmux server with this `name`")
+	flags.StringVarP(&a.socketPath, "socket-path", "S", "", "use the tmux server at this `path`")
+	add := func(id, title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: id, Title: title})
+		for _, command := range commands {
+			command.GroupID = id
+			root.AddCommand(command)
+		}
+	}
+	add(groupHandOff, "Hand work over:", a.spawnCommand(), a.askCommand(), a.sendCommand(), a.waitCommand(), a.replyCommand())
+	add(groupLook, "Look:", a.listCommand(), a.readCommand(), a.showCommand(), a.messagesCommand(), a.eventsCommand())
+	add(groupControl, "Control:", a.cancelCommand(), a.interruptCommand(), a.killCommand(), a.nameCommand())
+	add(groupSetUp, "Set up:", a.demoCommand(), a.reportCommand(), a.hookCommand(), a.daemonCommand(), a.versionCommand())
+	root.AddCommand(a.internalCommands()...)
+	markRunErrors(root)
+	return root
+}
+
+// runError is an error from a command's own work. Any other comes from parsing, and is one of usage.
+type runError struct{ error }
+
+func (e runError) Unwrap() error { return e.error }
+
+func markRunErrors(command *cobra.Command) {
+	if run := command.RunE; run != nil {
+		command.RunE = func(command *cobra.Command, args []string) error {
+			if err := run(command, args); err != nil {
+				return runError{err}
+			}
+			return nil
+		}
+	}
+	for _, child := range command.Commands() {
+		markRunErrors(child)
+	}
+}
+
+// protectText moves a message such as "- fix this" behind "--", as it can be no flag.
+func protectText(args []string) []string {
+	at := slices.IndexFunc(args, func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return arg == "--" || strings.HasPrefix(arg, "-") && strings.ContainsAny(name, " \n")
+	})
+	takesText := slices.ContainsFunc(args[:max(at, 0)], func(arg string) bool { return arg == "send" || arg == "ask" || arg == "reply" })
+	if !takesText || args[at] == "--" || slices.Contains(args, "--") {
+		return args
+	}
+	return slices.Concat(args[:at], args[at+1:], []string{"--", args[at]})
+}
+
+// asksForJSON finds the flag on a command line that could not be parsed.
+func asksForJSON(args []string) bool {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	return slices.Contains(args, "--json")
+}
+
+func (a *app) getenv(name string) string { return agent.Getenv(a.Environ, name) }
+
+func (a *app) server() tmux.Server { return tmux.Locate(a.socketPath, a.socketName, a.getenv) }
+
+func (a *app) client() (*client.Client, error) { return client.New(a.server(), a.getenv) }
+
+func (a *app) call(ctx context.Context, request api.Request, progress func(api.Progress)) (api.Response, error) {
+	c, err := a.client()
+	if err != nil {
+		return api.Response{}, err
+	}
+	return c.Call(ctx, request, progress)
+}

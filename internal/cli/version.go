@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is the module's version, which Go takes from the git tag or commit that was built.
+func version() string {
+	if info, known := debug.ReadBuildInfo(); known && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print baton's version",
+		Args:  cobra.NoArgs,
+		Run: func(*cobra.Command, []string) {
+			out := struct {
+				Version  string `json:"version"`
+				Platform string `json:"platform"`
+			}{version(), runtime.GOOS + "/" + runtime.GOARCH}
+			a.print(out, func() { a.line("baton", out.Version, out.Platform) })
+		},
+	}
+}
