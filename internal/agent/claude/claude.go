@@ -2,7 +2,6 @@
 package claude
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -52,39 +51,6 @@ func (Adapter) Role(argv []string) agent.Role {
 // HookEvents are the hooks that baton listens to. None runs per tool call: the status file tells of approvals.
 func HookEvents() []string {
 	return []string{"SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure", "Interrupt"}
-}
-
-type hookGroup struct {
-	Hooks []hookCommand `json:"hooks"`
-}
-
-type hookCommand struct {
-	Type    string `json:"type"`
-	Command string `json:"command"`
-	Timeout int    `json:"timeout"`
-}
-
-// Wire adds a plugin. Unlike --settings, plugins add up with the user's own, and a
-// version that lacks one of the events ignores it.
-func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
-	events := map[string][]hookGroup{}
-	for _, event := range HookEvents() {
-		events[event] = []hookGroup{{Hooks: []hookCommand{{Type: "command", Command: "exec " + launch.HookLine("claude"), Timeout: 5}}}}
-	}
-	hooks, err := json.Marshal(map[string]map[string][]hookGroup{"hooks": events})
-	if err != nil {
-		return agent.Wiring{}, err
-	}
-	plugin, err := launch.Install("claude", agent.Files{
-		".claude-plugin/plugin.json": []byte(`{"name":"baton"}`),
-		"hooks/hooks.json":           hooks,
-	})
-	if err != nil {
-		return agent.Wiring{}, err
-	}
-	arguments, _ := agent.Arguments(launch.Argv, "claude")
-	// With "=", the flag cannot take the user's prompt for a second directory.
-	return agent.Wiring{Argv: agent.WithFlags(launch.Argv, arguments, "--plugin-dir="+plugin), Words: []string{"--plugin-dir"}}, nil
 }
 
 func configDir(env []string) string {

@@ -2,10 +2,6 @@
 package codex
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -69,53 +65,4 @@ func HookEvents() []HookEvent {
 		{"UserPromptSubmit", "user_prompt_submit"}, {"PermissionRequest", "permission_request"}, {"Stop", "stop"},
 		{"Interrupt", "interrupt"}, {"SubagentStart", "subagent_start"}, {"SubagentStop", "subagent_stop"},
 	}
-}
-
-const hookTimeoutSeconds = 3
-
-// Wire adds hooks as settings of this session, and trusts exactly those. It keeps
-// Codex out of its shared daemon, whose hooks carry another pane's identity.
-func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
-	arguments, _ := agent.Arguments(launch.Argv, "codex")
-	wiring := agent.Wiring{Words: []string{"--no-daemon", "hooks.", "'-c'"}}
-	var flags []string
-	if !slices.Contains(arguments, "--no-daemon") {
-		flags = append(flags, "--no-daemon")
-	}
-	if slices.ContainsFunc(arguments, setsHooks) {
-		wiring.Notes = []string{"its command line sets hooks, which baton's would replace, so baton added none"}
-	} else {
-		flags = append(flags, hookFlags(launch.HookLine("codex"))...)
-	}
-	wiring.Argv = agent.WithFlags(launch.Argv, arguments, flags...)
-	return wiring, nil
-}
-
-func setsHooks(argument string) bool {
-	argument = strings.TrimPrefix(strings.TrimPrefix(argument, "--config="), "-c")
-	return strings.HasPrefix(argument, "hooks.") || strings.HasPrefix(argument, "hooks=")
-}
-
-func hookFlags(command string) []string {
-	var flags, trusted []string
-	for _, event := range HookEvents() {
-		flags = append(flags, "-c", fmt.Sprintf(`hooks.%s=[{hooks=[{type="command",command=%s,timeout=%d}]}]`, event.Name, quote(command), hookTimeoutSeconds))
-		trusted = append(trusted, fmt.Sprintf(`"/<session-flags>/config.toml:%s:0:0"={trusted_hash="%s"}`, event.Key, trustHash(event, command)))
-	}
-	return append(flags, "-c", "hooks.state={"+strings.Join(trusted, ",")+"}")
-}
-
-// trustHash is how Codex identifies a hook that the user has reviewed: a hash of its JSON with sorted keys.
-func trustHash(event HookEvent, command string) string {
-	identity := fmt.Sprintf(`{"event_name":"%s","hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`, event.Key, quote(command), hookTimeoutSeconds)
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
-}
-
-// quote makes a string that is the same in JSON and in TOML.
-func quote(text string) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return bytes.TrimSpace(out.Bytes())
 }
