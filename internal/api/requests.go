@@ -80,6 +80,8 @@ type SpawnRequest struct {
 	// Worktree is a branch to work on in a git worktree of its own.
 	Worktree string `json:"worktree,omitempty"`
 	Keep     bool   `json:"keep,omitempty"`
+	// Host is the machine to start on, if not this one. Env then stays here, and Cwd may be empty or relative to the home there.
+	Host string `json:"host,omitempty"`
 }
 
 // SendRequest is a message, an answer or keys.
@@ -138,11 +140,13 @@ type ReadRequest struct {
 
 // ListRequest lists agents, and with All every other pane.
 type ListRequest struct {
+	Reach
 	All bool `json:"all,omitempty"`
 }
 
 // EventsRequest reads one page of the log.
 type EventsRequest struct {
+	Reach
 	Since   Cursor      `json:"since,omitempty"`
 	Targets []string    `json:"targets,omitempty"`
 	Types   []EventType `json:"types,omitempty"`

@@ -15,6 +15,8 @@ type Progress struct {
 	Receipt *Message `json:"receipt,omitempty"`
 	Resume  *Resume  `json:"resume,omitempty"`
 	Targets []Agent  `json:"targets,omitempty"`
+	// Unreachable comes when a host is lost. The request goes on, and tries it again.
+	Unreachable *HostFailure `json:"unreachable,omitempty"`
 }
 
 // Response has the field set that belongs to the request.
@@ -38,6 +40,8 @@ type Response struct {
 type AgentList struct {
 	Agents []Agent `json:"agents"`
 	Cursor Cursor  `json:"cursor,omitempty"`
+	// Unreachable lists the hosts that this answer lacks.
+	Unreachable []HostFailure `json:"unreachable,omitempty"`
 }
 
 // SendResult is a receipt, and after a wait what came of the message.
@@ -65,6 +69,8 @@ type WaitResult struct {
 	// Gap is set if events after the given cursor were pruned.
 	Gap  bool   `json:"gap,omitempty"`
 	Hint string `json:"hint,omitempty"`
+	// Unreachable lists the hosts that this answer lacks.
+	Unreachable []HostFailure `json:"unreachable,omitempty"`
 }
 
 // ReadResult is a screen or a reply.
@@ -93,6 +99,8 @@ type EventPage struct {
 	Gap bool `json:"gap"`
 	// More is set if the limit cut the page short.
 	More bool `json:"more"`
+	// Unreachable lists the hosts that this page lacks. A blocking request also returns when one goes or comes back.
+	Unreachable []HostFailure `json:"unreachable,omitempty"`
 }
 
 // MessageList is receipts, oldest first.

@@ -46,7 +46,8 @@ func New(baton, tmuxProgram string) (*Sandbox, error) {
 	for _, dir := range []string{s.Home, s.Work, s.Bin, root + "/run"} {
 		err = errors.Join(err, os.Mkdir(dir, 0o700))
 	}
-	if err = errors.Join(err, s.Link("baton", baton), s.Link("tmux", tmuxProgram)); err != nil {
+	// The real ssh finds the user's keys and config whatever HOME is.
+	if err = errors.Join(err, s.Link("baton", baton), s.Link("tmux", tmuxProgram), s.Link("ssh", "false")); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(root))
 	}
 	return s, nil
