@@ -7,6 +7,7 @@ import (
 
 	"baton/internal/api"
 	"baton/internal/delivery"
+	"baton/internal/phrase"
 )
 
 func (a *app) listCommand() *cobra.Command {
@@ -34,28 +35,11 @@ func (a *app) printAgents(agents []api.Agent) {
 	for i, agent := range agents {
 		rows[i] = []string{
 			agent.Name, string(agent.State), age(agent.Since), strconv.Itoa(agent.Queued),
-			delivery.Preview(string(agent.Kind)), agent.Pane, delivery.Preview(agent.Window), doing(agent),
+			delivery.Preview(string(agent.Kind)), agent.Pane, delivery.Preview(agent.Window), phrase.Doing(agent),
 		}
 	}
 	a.table([]string{"NAME", "STATE", "AGE", "QUEUED", "KIND", "PANE", "WINDOW", "DETAIL"}, rows)
 	if len(rows) == 0 && isTerminal(a.Err) {
 		a.hint("there are no agents: start one with `baton spawn -- claude`")
 	}
-}
-
-// doing says in one safe line what is most worth knowing beside an agent's state.
-func doing(agent api.Agent) string {
-	switch {
-	case agent.Blocked != nil:
-		return delivery.Preview(string(agent.Blocked.Kind) + ": " + agent.Blocked.Detail)
-	case agent.ExitCode != nil:
-		return "code " + strconv.Itoa(*agent.ExitCode)
-	case len(agent.WaitsOn) > 0:
-		return delivery.Preview("waits on " + api.Join(agent.WaitsOn, ", "))
-	case agent.Background > 0:
-		return strconv.Itoa(agent.Background) + " in the background"
-	case len(agent.Notes) > 0:
-		return delivery.Preview(agent.Notes[0])
-	}
-	return ""
 }

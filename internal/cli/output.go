@@ -15,6 +15,7 @@ import (
 
 	"baton/internal/api"
 	"baton/internal/delivery"
+	"baton/internal/phrase"
 )
 
 // Write errors are not checked here: a closed pipe ends the process by its signal.
@@ -76,21 +77,7 @@ func (a *app) table(header []string, rows [][]string) {
 	}
 }
 
-// age is a short form of the time since t.
-func age(t time.Time) string {
-	switch d := time.Since(t); {
-	case t.IsZero():
-		return "-"
-	case d < time.Minute:
-		return strconv.Itoa(int(d.Seconds())) + "s"
-	case d < time.Hour:
-		return strconv.Itoa(int(d.Minutes())) + "m"
-	case d < 48*time.Hour:
-		return strconv.Itoa(int(d.Hours())) + "h"
-	default:
-		return strconv.Itoa(int(d.Hours()/24)) + "d"
-	}
-}
+func age(t time.Time) string { return phrase.Age(t) }
 
 func describeDialog(name string, dialog *api.Dialog) string {
 	text := fmt.Sprintf("%s asks (%s, dialog %s): %s", name, dialog.Kind, dialog.ID, dialog.Detail)

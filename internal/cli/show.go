@@ -8,6 +8,7 @@ import (
 
 	"baton/internal/api"
 	"baton/internal/delivery"
+	"baton/internal/phrase"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -32,7 +33,7 @@ func describeAgent(d *api.AgentDetail) string {
 	fmt.Fprintf(&out, "%s in pane %s of %s, pid %d, in %s\n", d.Kind, d.Pane, d.Window, d.PID, d.Cwd)
 	if d.Blocked != nil {
 		fmt.Fprintf(&out, "%s\nhint: %s\n", describeDialog(d.Name, d.Blocked), d.Blocked.Hint(d.Name))
-	} else if doing := doing(d.Agent); doing != "" && len(d.Notes) == 0 {
+	} else if doing := phrase.Doing(d.Agent); doing != "" && len(d.Notes) == 0 {
 		fmt.Fprintln(&out, doing)
 	}
 	for _, note := range d.Notes {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"baton/internal/api"
+	"baton/internal/phrase"
 )
 
 type waitOptions struct {
@@ -180,7 +181,7 @@ func (b *statusBoard) change(apply func()) {
 	}
 	b.drawn = min(len(b.targets), height-1)
 	for _, target := range b.targets[:b.drawn] {
-		line := fmt.Sprintf("%-16s %-9s %4s  %s", target.Name, target.State, age(target.Since), doing(target))
+		line := fmt.Sprintf("%-16s %-9s %4s  %s", target.Name, target.State, age(target.Since), phrase.Doing(target))
 		out.WriteString(ansi.Truncate(line, width-1, "…") + "\n")
 	}
 	_, _ = b.Err.WriteString(out.String())

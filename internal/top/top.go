@@ -1,0 +1,79 @@
+// Package top is the live dashboard. It is a client like any other: it lists the agents,
+// follows the event log, and turns keys into the requests that the commands make.
+package top
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+
+	"baton/internal/agent"
+	"baton/internal/api"
+	"baton/internal/tmux"
+)
+
+// Options says what to watch.
+type Options struct {
+	Service api.Service
+	// List and Events are the templates of the requests that fill the table.
+	List   api.ListRequest
+	Events api.EventsRequest
+	// Tmux is the server whose panes can be jumped to.
+	Tmux    tmux.Server
+	Environ []string
+}
+
+func (o Options) getenv(name string) string { return agent.Getenv(o.Environ, name) }
+
+// Run shows the dashboard on a terminal until the user leaves it.
+func Run(ctx context.Context, options Options, out *os.File) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// Asked before the screen is taken over, so that a failure reads like any command's.
+	first, err := options.list(ctx)
+	if err != nil {
+		return err
+	}
+	settings := []tea.ProgramOption{tea.WithContext(ctx), tea.WithOutput(out), tea.WithEnvironment(options.Environ)}
+	if options.getenv("NO_COLOR") != "" {
+		settings = append(settings, tea.WithColorProfile(colorprofile.Ascii))
+	}
+	d := &dashboard{Options: options, ctx: ctx, history: history{}, unsent: map[string]string{}}
+	d.setAgents(first.Agents)
+	program := tea.NewProgram(d, settings...)
+	go func() {
+		request := options.Events
+		request.From = time.Now().Add(-window)
+		program.Send(feedEnded{options.follow(ctx, request, func(events []api.Event) { program.Send(eventsArrived(events)) })})
+	}()
+	if _, err := program.Run(); err != nil && !errors.Is(err, tea.ErrInterrupted) {
+		return err
+	}
+	return d.failure
+}
+
+func (o Options) list(ctx context.Context) (*api.AgentList, error) {
+	response, err := o.Service.Call(ctx, api.Request{List: &o.List}, nil)
+	return response.List, err
+}
+
+// follow passes on every page of events, until a request fails.
+func (o Options) follow(ctx context.Context, request api.EventsRequest, take func([]api.Event)) error {
+	for {
+		response, err := o.Service.Call(ctx, api.Request{Events: &request}, nil)
+		switch {
+		case api.CodeOf(err) == api.CodeBadCursor && request.Since != "":
+			// The journal was replaced, and the new one's log goes on from now.
+			request = o.Events
+		case err != nil:
+			return err
+		default:
+			take(response.Events.Events)
+			request.Since, request.From, request.Block = response.Events.NextCursor, time.Time{}, true
+		}
+	}
+}
