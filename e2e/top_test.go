@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"baton/internal/api"
@@ -222,7 +223,9 @@ func TestTopInAPipePrintsEachChange(t *testing.T) {
 	lines := func(r *running) []string { return slices.Collect(strings.Lines(r.stdout.String())) }
 	w.eventually("both have begun", func() bool { return len(lines(text)) == 1 && len(lines(objects)) == 1 })
 	a.ask("[[run make]]").exits(5)
-	w.ok("daemon", "stop")
+	if err := syscall.Kill(w.daemon().PID, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
 	w.ok("send", "a", "--choose", "1", "--wait")
 	a.ask("[[exit 3]]").exits(7)
 	want := []string{"idle\t", "working\t", "blocked\tpermission: Run: make", "working\t", "done\t", "working\t", "exited\tcode 3"}

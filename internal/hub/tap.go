@@ -58,6 +58,19 @@ const chunkSize = 64 << 10
 
 // ensureTap pipes the pane to the daemon, unless it has a pipe or tmux is short of descriptors.
 func (h *Hub) ensureTap(ctx context.Context, a *occupant) {
+	if h.askForTap(ctx, a) {
+		h.awaitTap(ctx, a)
+	}
+}
+
+func (h *Hub) awaitTap(ctx context.Context, a *occupant) {
+	if !h.awaitFor(ctx, 5*time.Second, a, func() bool { return h.taps[a.Pane] != nil || !a.live() }) {
+		h.denyTap(a, "the pane's output is piped elsewhere")
+	}
+}
+
+// askForTap reports whether a new tap is on its way.
+func (h *Hub) askForTap(ctx context.Context, a *occupant) bool {
 	const headroom = 64
 	var pane tmux.PaneID
 	var serverPID int
@@ -74,16 +87,17 @@ func (h *Hub) ensureTap(ctx context.Context, a *occupant) {
 		}
 	})
 	if !needed {
-		return
+		return false
 	}
 	if spare, known := proc.SpareDescriptors(serverPID); known && spare < headroom {
 		h.denyTap(a, "tmux is near its limit of open files (raise `ulimit -n` before starting it)")
-		return
+		return false
 	}
 	piped, err := h.tmux.Pipe(ctx, pane, h.Binary, TapCommand, h.tmux.Socket, string(pane))
-	if err != nil || !piped || !h.awaitFor(ctx, 5*time.Second, a, func() bool { return h.taps[pane] != nil || !a.live() }) {
+	if err != nil || !piped {
 		h.denyTap(a, "the pane's output is piped elsewhere")
 	}
+	return err == nil && piped
 }
 
 func (h *Hub) denyTap(a *occupant, cause string) {
@@ -252,7 +266,10 @@ func (h *Hub) retap(a *occupant) {
 			h.missed(a, "no daemon was running to read its reports")
 		}
 	})
-	h.ensureTap(h.ctx, a)
+	// The tap comes as a request, and none is accepted before the hub is restored.
+	if h.askForTap(h.ctx, a) {
+		h.read(func() { h.spawnTask(func() { h.awaitTap(h.ctx, a) }) })
+	}
 }
 
 // releaseTaps gives the panes their pipes back.
