@@ -119,6 +119,8 @@ type Result struct {
 	Via    string `json:"via,omitempty"`
 	Screen string `json:"screen,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	// Cause identifies what happened, for a wait that asks.
+	Cause string `json:"cause,omitempty"`
 }
 
 // Process is one process of an agent's tree.

@@ -29,6 +29,8 @@ type Caller struct {
 	Session string `json:"session,omitempty"`
 	// AgentsOnly keeps the request away from panes that hold no agent.
 	AgentsOnly bool `json:"agentsOnly,omitempty"`
+	// Origin is set for a caller on another machine.
+	Origin Origin `json:"origin,omitzero"`
 }
 
 // Build tells one baton binary from another.
@@ -41,24 +43,27 @@ type Build struct {
 type Request struct {
 	Caller Caller `json:"caller"`
 	Build  Build  `json:"build"`
+	// Login comes with a request that names a host.
+	Login Login `json:"login,omitzero"`
 
-	Spawn     *SpawnRequest  `json:"spawn,omitempty"`
-	Send      *SendRequest   `json:"send,omitempty"`
-	Wait      *WaitRequest   `json:"wait,omitempty"`
-	Read      *ReadRequest   `json:"read,omitempty"`
-	List      *ListRequest   `json:"list,omitempty"`
-	Show      *TargetRequest `json:"show,omitempty"`
-	Events    *EventsRequest `json:"events,omitempty"`
-	Messages  *TargetRequest `json:"messages,omitempty"`
-	Cancel    *TargetRequest `json:"cancel,omitempty"`
-	Reply     *ReplyRequest  `json:"reply,omitempty"`
-	Interrupt *TargetRequest `json:"interrupt,omitempty"`
-	Kill      *KillRequest   `json:"kill,omitempty"`
-	Rename    *RenameRequest `json:"rename,omitempty"`
-	Report    *Report        `json:"report,omitempty"`
-	Launch    *LaunchRequest `json:"launch,omitempty"`
-	Tap       *TargetRequest `json:"tap,omitempty"`
-	Daemon    *DaemonRequest `json:"daemon,omitempty"`
+	Spawn     *SpawnRequest   `json:"spawn,omitempty"`
+	Send      *SendRequest    `json:"send,omitempty"`
+	Wait      *WaitRequest    `json:"wait,omitempty"`
+	Read      *ReadRequest    `json:"read,omitempty"`
+	List      *ListRequest    `json:"list,omitempty"`
+	Show      *TargetRequest  `json:"show,omitempty"`
+	Events    *EventsRequest  `json:"events,omitempty"`
+	Messages  *TargetRequest  `json:"messages,omitempty"`
+	Cancel    *TargetRequest  `json:"cancel,omitempty"`
+	Reply     *ReplyRequest   `json:"reply,omitempty"`
+	Interrupt *TargetRequest  `json:"interrupt,omitempty"`
+	Kill      *KillRequest    `json:"kill,omitempty"`
+	Rename    *RenameRequest  `json:"rename,omitempty"`
+	Report    *Report         `json:"report,omitempty"`
+	Launch    *LaunchRequest  `json:"launch,omitempty"`
+	Tap       *TargetRequest  `json:"tap,omitempty"`
+	Daemon    *DaemonRequest  `json:"daemon,omitempty"`
+	Release   *ReleaseRequest `json:"release,omitempty"`
 }
 
 // TargetRequest is a request that needs only a target or a message id.
@@ -122,6 +127,12 @@ type WaitRequest struct {
 	Live bool `json:"live,omitempty"`
 	// Resume is where this wait first began, when it is made again after a lost connection.
 	Resume *Resume `json:"resume,omitempty"`
+	// Part makes this one machine's share of a wider wait: it may have no target, and a single one counts as one of several.
+	Part bool `json:"part,omitempty"`
+	// Causes asks for the cause of each result.
+	Causes bool `json:"causes,omitempty"`
+	// Past is a result that the caller has had: the wait goes on while that is how things stand.
+	Past *Result `json:"past,omitempty"`
 }
 
 // Resume lets a wait carry on with the same agents, and catch up on what it missed.

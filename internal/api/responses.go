@@ -66,6 +66,8 @@ type WaitResult struct {
 	// Via and Screen repeat those of the deciding result.
 	Via    string `json:"via,omitempty"`
 	Screen string `json:"screen,omitempty"`
+	// Stood marks the results of a Part with Since that say how its targets stand, as no event is left to wait for.
+	Stood bool `json:"stood,omitempty"`
 	// Gap is set if events after the given cursor were pruned.
 	Gap  bool   `json:"gap,omitempty"`
 	Hint string `json:"hint,omitempty"`

@@ -24,6 +24,7 @@ type Client struct {
 	Homes  site.Homes
 	Caller api.Caller
 	Build  api.Build
+	Login  api.Login
 }
 
 // New makes a client for a caller with this environment.
@@ -31,6 +32,7 @@ func New(server tmux.Server, getenv func(string) string) (*Client, error) {
 	build, err := site.OwnBuild()
 	c := &Client{Site: site.For(server), Homes: site.UserHomes(getenv), Build: build}
 	c.Caller = api.Caller{PID: os.Getpid(), Session: getenv("CODEX_THREAD_ID")}
+	c.Login = api.Login{Path: getenv("PATH"), AgentSocket: getenv("SSH_AUTH_SOCK")}
 	if server.Holds(getenv) {
 		c.Caller.Pane = getenv("TMUX_PANE")
 	}
@@ -109,6 +111,9 @@ func (c *Client) exchange(ctx context.Context, conn *net.UnixConn, request api.R
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })()
 	if request.Build = c.Build; request.Caller == (api.Caller{}) {
 		request.Caller = c.Caller
+	}
+	if request.NamesHost() {
+		request.Login = c.Login
 	}
 	line, err := json.Marshal(request)
 	if err != nil {

@@ -18,6 +18,8 @@ import (
 type Config struct {
 	// BackgroundAfter is how long open-ended background work may keep a turn from counting as finished.
 	BackgroundAfter Duration `toml:"background_after"`
+	// Hosts are the machines that --all-hosts covers, and the only ones that the MCP tools reach.
+	Hosts []string `toml:"hosts"`
 }
 
 // Duration is a time such as "90s".

@@ -55,6 +55,8 @@ type Message struct {
 	Told Cause `json:"told,omitempty"`
 	// After lists the agents that a held message still waits for.
 	After []journal.AgentID `json:"after,omitempty"`
+	// Abroad lists those on other machines, of which the sender's daemon brings word.
+	Abroad []string `json:"abroad,omitempty"`
 	// News is what the receiver is told of other agents. A message with News and no Text is a notice.
 	News []News `json:"news,omitempty"`
 

@@ -33,6 +33,8 @@ type pending struct {
 type meta struct {
 	// Numbers holds the last number given to a name of each kind, so that none is given twice.
 	Numbers map[api.Kind]int `json:"numbers"`
+	// Errands holds the hand-offs between machines that are under way.
+	Errands map[api.MessageID]delivery.Errand `json:"errands,omitempty"`
 }
 
 // update makes a change under the lock, commits it, and then tells everyone. If
@@ -88,7 +90,7 @@ func (h *Hub) commit() error {
 			h.touchMessage(stray)
 		}
 	}
-	if len(h.dirtyAgents)+len(h.dirtyMessages)+len(h.batch.Events) > 0 {
+	if len(h.dirtyAgents)+len(h.dirtyMessages)+len(h.batch.Events) > 0 || h.dirtyMeta {
 		if err := h.store(); err != nil {
 			h.retryLater(err)
 			return api.Errorf(api.CodeJournal, "the journal %s cannot be written: %v", h.journal.Path, err).

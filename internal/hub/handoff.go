@@ -45,13 +45,17 @@ func (h *Hub) handOff(a *occupant) {
 // release notes that one agent has finished, and puts the message in line once all have.
 func (h *Hub) release(m *delivery.Message, finished *occupant, news delivery.News) {
 	m.After = slices.DeleteFunc(slices.Clone(m.After), func(id journal.AgentID) bool { return id == finished.ID })
-	m.News = append(slices.Clone(m.News), news)
 	finished.awaitedBy = slices.DeleteFunc(finished.awaitedBy, func(other *delivery.Message) bool { return other == m })
+	h.advance(m, news, finished.Hops)
+}
+
+func (h *Hub) advance(m *delivery.Message, news delivery.News, hops int) {
+	m.News = append(slices.Clone(m.News), news)
 	h.touchMessage(m)
 	receiver := h.agents[m.Receiver]
 	h.cancelNotices(receiver, news.Cause)
-	if len(m.After) == 0 {
-		m.Stage, m.Order, m.Ends, m.Hops = delivery.Waiting, h.seq, receiver.State.Ends, max(m.Hops, finished.Hops)
+	if len(m.After)+len(m.Abroad) == 0 {
+		m.Stage, m.Order, m.Ends, m.Hops = delivery.Waiting, h.seq, receiver.State.Ends, max(m.Hops, hops)
 		receiver.ledger.Add(m)
 		h.review(receiver)
 	}
@@ -73,6 +77,10 @@ func (h *Hub) notify(about *delivery.Message, news delivery.News) {
 	}
 	about.Told = news.Cause
 	h.touchMessage(about)
+	h.sendNotice(sender, news, about.Hops)
+}
+
+func (h *Hub) sendNotice(sender *occupant, news delivery.News, hops int) {
 	heard := func(m *delivery.Message) bool {
 		return m.Unwritten() && slices.ContainsFunc(m.News, func(n delivery.News) bool { return n.Cause == news.Cause })
 	}
@@ -81,7 +89,7 @@ func (h *Hub) notify(about *delivery.Message, news delivery.News) {
 	}
 	now := time.Now()
 	notice := &delivery.Message{
-		Stage: delivery.Waiting, Receiver: sender.ID, Signature: "baton", News: []delivery.News{news}, Hops: about.Hops, Expires: now.Add(api.DefaultTTL),
+		Stage: delivery.Waiting, Receiver: sender.ID, Signature: "baton", News: []delivery.News{news}, Hops: hops, Expires: now.Add(api.DefaultTTL),
 		Message: api.Message{
 			ID: api.NewMessageID(), From: news.Name, To: sender.Name, Status: api.Queued, Input: api.InputNone, Time: now,
 			Preview: news.Name + ": " + string(news.Outcome),

@@ -66,7 +66,7 @@ type Hub struct {
 	launches map[string]*launch
 	// reserved holds the names of agents that are being spawned.
 	reserved map[string]bool
-	// keys holds the --id keys of sends that are being accepted.
+	// keys holds the keys of the sends and spawns that are being accepted.
 	keys map[string]chan struct{}
 	// dialogNotices are the queued notices that are void once their dialog closes.
 	dialogNotices []*delivery.Message
@@ -167,6 +167,8 @@ func (h *Hub) Call(ctx context.Context, r api.Request, progress func(api.Progres
 		out.List, err = h.kill(ctx, r.Caller, *r.Kill)
 	case r.Rename != nil:
 		out.Agent, err = h.rename(ctx, r.Caller, *r.Rename)
+	case r.Release != nil:
+		err = h.releaseFromAbroad(*r.Release)
 	default:
 		err = api.Errorf(api.CodeUsage, "the daemon does not know this request").Hintf("run `baton daemon stop`, then the command again")
 	}

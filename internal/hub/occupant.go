@@ -82,6 +82,8 @@ type record struct {
 	Last    lastTurn       `json:"last,omitzero"`
 	Screen  journal.TextID `json:"screen,omitempty"`
 	LastSeq int64          `json:"lastSeq,omitempty"`
+	// Heard is what it has lately been told of agents on other machines.
+	Heard []delivery.Cause `json:"heard,omitempty"`
 }
 
 type lastTurn struct {

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -71,7 +72,7 @@ func (h *Hub) receipt(m *delivery.Message) api.Message {
 		for _, id := range m.After {
 			awaited = append(awaited, h.agents[id])
 		}
-		receipt.Reason = "waits for " + listNames(awaited) + " to finish"
+		receipt.Reason = "waits for " + strings.Trim(listNames(awaited)+", "+strings.Join(m.Abroad, ", "), ", ") + " to finish"
 	case m.Stage == delivery.Waiting && a != nil:
 		receipt.Reason = a.ledger.WaitsFor(m, &a.State, a.obstacle)
 	}
@@ -87,7 +88,7 @@ func (h *Hub) accept(ctx context.Context, caller api.Caller, sender *occupant, r
 	if !api.IsMessageID(string(r.ID)) {
 		r.ID = api.NewMessageID()
 	}
-	defer h.claimKey(r)()
+	defer h.claimKey(cmp.Or(r.Key, string(r.ID)))()
 	if m, err := h.sentBefore(r); m != nil || err != nil {
 		return m, err
 	}
@@ -124,26 +125,26 @@ func (h *Hub) accept(ctx context.Context, caller api.Caller, sender *occupant, r
 	return h.typeNow(ctx, a, m, r.Text, action)
 }
 
-// claimKey makes sends with one key take turns, so that only the first sends.
-func (h *Hub) claimKey(r api.SendRequest) (release func()) {
-	for r.Key != "" {
+// claimKey makes requests with one key take turns, so that only the first acts. One that is
+// repeated over a new connection can overtake the original.
+func (h *Hub) claimKey(key string) (release func()) {
+	for {
 		var taken chan struct{}
 		h.read(func() {
-			if taken = h.keys[r.Key]; taken == nil {
-				h.keys[r.Key] = make(chan struct{})
+			if taken = h.keys[key]; taken == nil {
+				h.keys[key] = make(chan struct{})
 			}
 		})
 		if taken == nil {
 			return func() {
 				h.read(func() {
-					close(h.keys[r.Key])
-					delete(h.keys, r.Key)
+					close(h.keys[key])
+					delete(h.keys, key)
 				})
 			}
 		}
 		<-taken
 	}
-	return func() {}
 }
 
 func (h *Hub) sentBefore(r api.SendRequest) (*delivery.Message, error) {
@@ -207,7 +208,14 @@ func (h *Hub) draft(ctx context.Context, caller api.Caller, sender, a *occupant,
 			m.Signature += " in " + strings.Map(inert, place.Place())
 		}
 	}
+	if caller.Origin.Host != "" {
+		signFromAbroad(m, caller.Origin)
+	}
 	for _, target := range r.After {
+		if api.HasHost(target) {
+			m.Abroad = append(m.Abroad, target)
+			continue
+		}
 		awaited, err := h.resolve(ctx, caller, target)
 		if err != nil {
 			return nil, err
@@ -266,7 +274,7 @@ func (h *Hub) enter(a *occupant, m *delivery.Message, text string) {
 }
 
 func (h *Hub) enqueue(a *occupant, m *delivery.Message, text string) {
-	if len(m.After) > 0 {
+	if len(m.After)+len(m.Abroad) > 0 {
 		m.Stage = delivery.Held
 	}
 	if a.ledger.Head(&a.State) == nil {

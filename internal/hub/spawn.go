@@ -47,7 +47,11 @@ func (h *Hub) spawn(ctx context.Context, caller api.Caller, r api.SpawnRequest) 
 	if r.Split && (r.Window != "" || r.Session != "") {
 		return nil, api.Errorf(api.CodeUsage, "--split opens a pane beside yours, not in another window or session").Hintf("leave out --split, or --window and --session")
 	}
+	defer h.claimKey(r.Token)()
 	parent := h.callerAgent(ctx, caller)
+	if caller.Origin.Name != "" {
+		parent = &occupant{record: record{Name: caller.Origin.Name, Spawn: spawned{Depth: caller.Origin.Depth}}}
+	}
 	// A spawn that was cut short by the daemon's death goes on from where it got to.
 	a, err := h.reserve(&r, parent)
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 
 func (h *Hub) wait(ctx context.Context, caller api.Caller, r api.WaitRequest, progress func(api.Progress)) (*api.WaitResult, error) {
 	switch {
-	case len(r.Targets) == 0 && r.File == "":
+	case len(r.Targets) == 0 && r.File == "" && !r.Part:
 		return nil, api.Errorf(api.CodeUsage, "there is nothing to wait for").Hintf("name an agent or a message id, or give --file PATH")
 	case r.Ready && (r.Since != "" || len(r.Until) > 0):
 		return nil, api.Errorf(api.CodeUsage, "--ready waits for start-up, not for outcomes").Hintf("leave out --since and --until, or leave out --ready")
@@ -37,7 +37,7 @@ func (h *Hub) wait(ctx context.Context, caller api.Caller, r api.WaitRequest, pr
 	}
 	result, err := h.run(ctx, w, progress)
 	if err == nil && result.Outcome == api.OutcomeTimeout {
-		result.Hint = "it is still going: `" + resumeCommand(w, result.Cursor) + "` waits on"
+		result.Hint = w.TimeoutHint(result.Cursor)
 	}
 	return result, err
 }
@@ -81,21 +81,6 @@ func checkProbeable(r record) error {
 		return api.Errorf(api.CodeRefused, "%s has been sent input before, and nothing reports for it, so a probe could disturb it", r.Name).Hintf("look with `baton read %s`", r.Name)
 	}
 	return nil
-}
-
-func resumeCommand(w *waiter, cursor api.Cursor) string {
-	words := append([]string{"baton", "wait"}, w.Targets...)
-	add := func(wanted bool, more ...string) {
-		if wanted {
-			words = append(words, more...)
-		}
-	}
-	add(w.Any, "--any")
-	add(w.Ready, "--ready")
-	add(len(w.Until) > 0, "--until", api.Join(w.Until, ","))
-	add(w.File != "", "--file", w.File)
-	add(w.Since != "" || slices.Contains(w.Until, api.OutcomeTurnEnd), "--since", string(cursor))
-	return strings.Join(words, " ")
 }
 
 // run sees a wait through.
@@ -267,7 +252,7 @@ func (h *Hub) targetsOf(w *waiter) []api.Agent {
 // result adds to an ended wait the texts that it refers to.
 func (h *Hub) result(ctx context.Context, w *waiter, gap bool) (*api.WaitResult, error) {
 	const shownLines = 40
-	result := &api.WaitResult{Outcome: w.outcome, Results: make([]api.Result, 0, len(w.news)), Gap: gap}
+	result := &api.WaitResult{Outcome: w.outcome, Results: make([]api.Result, 0, len(w.news)), Gap: gap, Stood: w.stood && w.Part}
 	h.read(func() { result.Cursor = h.journal.Cursor(w.seq) })
 	decided := false
 	for _, news := range w.news {
@@ -287,6 +272,9 @@ func (h *Hub) result(ctx context.Context, w *waiter, gap bool) (*api.WaitResult,
 			news.Result.Text = *text
 		default:
 			news.Reply = text
+		}
+		if w.Causes {
+			news.Result.Cause = string(news.Cause)
 		}
 		if result.Results = append(result.Results, news.Result); news.Outcome == w.outcome && !decided {
 			decided, result.Via, result.Screen, result.Hint = true, news.Via, news.Screen, news.Hint()

@@ -21,6 +21,8 @@ type waiter struct {
 	enlisted bool
 	news     []delivery.News
 	outcome  api.Outcome
+	// stood is set if news says how the goals stand, though the wait goes by events.
+	stood bool
 	// seq is the last event that the result accounts for.
 	seq     int64
 	done    chan struct{}
@@ -41,12 +43,7 @@ type goal struct {
 
 func (w *waiter) forExit() bool { return slices.Contains(w.Until, api.OutcomeExited) }
 
-func (w *waiter) first() bool { return w.Any || len(w.goals) == 1 }
-
-// calm reports whether an outcome lets a wait for all go on.
-func (w *waiter) calm(o api.Outcome) bool {
-	return o.Finished() || o == api.OutcomeReady || o.Named(w.Until)
-}
+func (w *waiter) first() bool { return w.Any || len(w.goals) == 1 && !w.Part }
 
 // review lets everyone who depends on an agent act on how it stands. The lock must be held.
 func (h *Hub) review(a *occupant) {
@@ -69,6 +66,7 @@ func (h *Hub) check(w *waiter, goals ...*goal) {
 	for _, g := range goals {
 		switch news, reached := h.standing(g); {
 		case w.outcome != "":
+		case w.Past != nil && w.Past.Cause == string(news.Cause) && w.Past.Outcome == news.Outcome:
 		case reached && !g.met:
 			g.met, g.early, w.news = true, !w.enlisted && g.message == nil, append(w.news, news)
 		case !reached && g.early:
@@ -99,24 +97,15 @@ func (h *Hub) conclude(w *waiter, seq int64) {
 	if w.outcome != "" || len(w.news) == 0 {
 		return
 	}
-	urgent := slices.IndexFunc(w.news, func(n delivery.News) bool { return !w.calm(n.Outcome) })
+	urgent := slices.IndexFunc(w.news, func(n delivery.News) bool { return !w.Calm(n.Outcome) })
 	switch {
 	case urgent >= 0:
 		h.finish(w, w.news[urgent].Outcome, seq)
 	case w.first():
 		h.finish(w, w.news[0].Outcome, seq)
 	case w.Since == "" && !slices.ContainsFunc(w.goals, func(g *goal) bool { return !g.met }):
-		h.finish(w, commonOutcome(w.news), seq)
+		h.finish(w, api.CommonOutcome(w.news), seq)
 	}
-}
-
-// commonOutcome sums up targets that have all finished.
-func commonOutcome(news []delivery.News) api.Outcome {
-	outcome := news[0].Outcome
-	if outcome.Finished() && (outcome == api.OutcomeFollowup || slices.ContainsFunc(news, func(n delivery.News) bool { return n.Outcome != outcome })) {
-		return api.OutcomeDone
-	}
-	return outcome
 }
 
 // checkAllFinished ends a wait with Since once no event is left to wait for.
@@ -128,16 +117,16 @@ func (h *Hub) checkAllFinished(w *waiter) {
 	for _, g := range w.goals {
 		news, reached := h.standing(g)
 		over := reached && (news.Outcome == api.OutcomeExited || g.message != nil && g.message.Stage == delivery.Closed)
-		finished := reached && w.calm(news.Outcome) || g.met && slices.Contains(w.Until, api.OutcomeTurnEnd)
+		finished := reached && w.Calm(news.Outcome) || g.met && slices.Contains(w.Until, api.OutcomeTurnEnd)
 		if !over && (w.first() || !finished) {
 			return
 		}
 		standings = append(standings, news)
 	}
 	if len(w.news) == 0 {
-		w.news = standings
+		w.news, w.stood = standings, true
 	}
-	h.finish(w, commonOutcome(w.news), h.seq)
+	h.finish(w, api.CommonOutcome(w.news), h.seq)
 }
 
 // announce ends a wait with an ask that is queued for its caller, who would otherwise never see it.
