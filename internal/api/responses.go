@@ -21,6 +21,8 @@ type Progress struct {
 
 // Response has the field set that belongs to the request.
 type Response struct {
+	// Warnings come with list and spawn: faults in the user's settings.
+	Warnings []*Error `json:"warnings,omitempty"`
 	// Agent answers spawn, interrupt and rename.
 	Agent *Agent `json:"agent,omitempty"`
 	// List answers list and kill.

@@ -135,5 +135,9 @@ func (a *app) call(ctx context.Context, request api.Request, progress func(api.P
 	if err != nil {
 		return api.Response{}, err
 	}
-	return c.Call(ctx, request, progress)
+	response, err := c.Call(ctx, request, progress)
+	for _, warning := range response.Warnings {
+		a.complain(warning)
+	}
+	return response, err
 }

@@ -16,6 +16,7 @@ import (
 
 // Config is the user's settings. Every one has a default.
 type Config struct {
+	Notify Notify `toml:"notify"`
 	// BackgroundAfter is how long open-ended background work may keep a turn from counting as finished.
 	BackgroundAfter Duration `toml:"background_after"`
 	// Hosts are the machines that --all-hosts covers, and the only ones that the MCP tools reach.
@@ -36,14 +37,18 @@ func Path(dir string) string { return filepath.Join(dir, "config.toml") }
 
 // Load reads the settings. On an error it returns the defaults with it.
 func Load(dir string) (Config, error) {
-	defaults := Config{BackgroundAfter: Duration{state.DefaultPatience}}
+	defaults := Config{BackgroundAfter: Duration{state.DefaultPatience}, Notify: defaultNotify()}
 	data, err := os.ReadFile(Path(dir))
 	if os.IsNotExist(err) {
 		return defaults, nil
 	}
 	config := defaults
+	config.Notify = defaultNotify() // with a list of its own to decode into
 	if err == nil {
 		err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff")))).DisallowUnknownFields().Decode(&config)
+	}
+	if err == nil {
+		err = config.Notify.check()
 	}
 	if err == nil {
 		return config, nil
@@ -55,5 +60,5 @@ func Load(dir string) (Config, error) {
 		line, _ := malformed.Position()
 		failure = api.Errorf(api.CodeUsage, "%s, line %d: %v", Path(dir), line, err)
 	}
-	return defaults, failure.Hintf("correct the file, or remove it to get the defaults")
+	return defaults, failure.Hintf("correct the file (see `baton help configuration`); until then none of its settings apply")
 }

@@ -150,6 +150,7 @@ func (h *Hub) tell() {
 		h.written += 500 * int(h.seq-h.stored)
 		h.stored = h.seq
 		h.commits.fire()
+		h.raiseAlerts(h.batch.Events)
 	}
 	if h.written > pruneEvery {
 		h.written = 0

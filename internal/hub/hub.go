@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"baton/internal/api"
-	"baton/internal/config"
 	"baton/internal/delivery"
 	"baton/internal/journal"
 	"baton/internal/proc"
@@ -37,12 +36,11 @@ type Options struct {
 // Hub serves one tmux server.
 type Hub struct {
 	Options
-	ctx    context.Context
-	stop   context.CancelFunc
-	tasks  sync.WaitGroup
-	tmux   tmux.Server
-	files  watch.Watcher
-	config config.Config
+	ctx   context.Context
+	stop  context.CancelFunc
+	tasks sync.WaitGroup
+	tmux  tmux.Server
+	files watch.Watcher
 	// commits fires after each commit that adds events.
 	commits  pulse
 	detached pulse
@@ -71,6 +69,7 @@ type Hub struct {
 	// dialogNotices are the queued notices that are void once their dialog closes.
 	dialogNotices []*delivery.Message
 	waits         int
+	alerts        alerts
 	pending
 }
 
@@ -89,10 +88,6 @@ func Open(ctx context.Context, options Options) (*Hub, error) {
 		launches: map[string]*launch{}, reserved: map[string]bool{}, keys: map[string]chan struct{}{},
 	}
 	h.ctx, h.stop = context.WithCancel(ctx)
-	var err error
-	if h.config, err = config.Load(options.Homes.Config); err != nil {
-		h.Log.Warn("using default settings", "error", err)
-	}
 	if err := h.restore(); err != nil {
 		h.stop()
 		return nil, err
@@ -171,6 +166,9 @@ func (h *Hub) Call(ctx context.Context, r api.Request, progress func(api.Progres
 		err = h.releaseFromAbroad(*r.Release)
 	default:
 		err = api.Errorf(api.CodeUsage, "the daemon does not know this request").Hintf("run `baton daemon stop`, then the command again")
+	}
+	if r.List != nil || r.Spawn != nil {
+		out.Warnings = h.warnings()
 	}
 	return out, explain(err)
 }

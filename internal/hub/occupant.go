@@ -160,7 +160,7 @@ func (h *Hub) newRecord(pane tmux.Pane, root proc.Process, phase state.Phase) re
 	return record{
 		ID: journal.NewAgentID(), Name: string(pane.ID), Born: now,
 		Server: h.server.id, Pane: pane.ID, Root: root.ID, Window: pane.Window, Place: pane.Place(), Process: root.ID,
-		State: state.New(phase, now, h.config.BackgroundAfter.Duration),
+		State: state.New(phase, now, h.settings().BackgroundAfter.Duration),
 	}
 }
 

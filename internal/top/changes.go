@@ -18,7 +18,7 @@ type Change struct {
 
 // Changes is the dashboard for a pipe: it tells how each agent stands, and then of every change.
 func Changes(ctx context.Context, options Options, tell func(Change)) error {
-	list, err := options.list(ctx)
+	listed, err := options.list(ctx)
 	if err != nil {
 		return err
 	}
@@ -37,11 +37,11 @@ func Changes(ctx context.Context, options Options, tell func(Change)) error {
 			tell(change)
 		}
 	}
-	for _, a := range byUrgency(list.Agents) {
+	for _, a := range byUrgency(listed.List.Agents) {
 		note(Change{a.Since, a.Name, a.State, a.Blocked, a.ExitCode})
 	}
 	request := options.Events
-	request.Since = list.Cursor
+	request.Since = listed.List.Cursor
 	return options.follow(ctx, request, func(events []api.Event) {
 		for _, e := range events {
 			if e.Type == api.EventRenamed {

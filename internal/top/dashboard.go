@@ -30,7 +30,8 @@ type dashboard struct {
 	showReply bool
 	showHelp  bool
 	prompt    *prompt
-	notice    notice
+	// warning shows while there is no notice.
+	notice, warning notice
 	// unsent keeps each agent's text that was refused, for the next try.
 	unsent map[string]string
 
@@ -73,8 +74,8 @@ type (
 	eventsArrived []api.Event
 	feedEnded     struct{ err error }
 	listed        struct {
-		list *api.AgentList
-		err  error
+		response api.Response
+		err      error
 	}
 	listDue struct{}
 	ticked  struct{}
@@ -116,7 +117,7 @@ func (d *dashboard) update(msg tea.Msg) tea.Cmd {
 		if msg.err != nil {
 			d.notice = failed(msg.err)
 		} else {
-			d.setAgents(msg.list.Agents)
+			d.take(msg.response)
 		}
 		// The pause lets a burst of events share one list.
 		return tea.Batch(d.read(), after(50*time.Millisecond, listDue{}))
@@ -151,8 +152,8 @@ func (d *dashboard) lively() bool {
 
 func (d *dashboard) relist() tea.Cmd {
 	return d.listing.start(func() tea.Msg {
-		list, err := d.list(d.ctx)
-		return listed{list, err}
+		response, err := d.list(d.ctx)
+		return listed{response, err}
 	})
 }
 
@@ -180,8 +181,11 @@ func (d *dashboard) current() (api.Agent, bool) {
 	return d.rows[d.selected], true
 }
 
-func (d *dashboard) setAgents(agents []api.Agent) {
-	d.agents = byUrgency(agents)
+func (d *dashboard) take(listed api.Response) {
+	d.agents, d.warning = byUrgency(listed.List.Agents), notice{}
+	for _, warning := range listed.Warnings {
+		d.warning = notice{text: warning.Message + ": " + warning.Hint, failed: true}
+	}
 	d.arrange()
 }
 

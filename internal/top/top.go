@@ -43,7 +43,7 @@ func Run(ctx context.Context, options Options, out *os.File) error {
 		settings = append(settings, tea.WithColorProfile(colorprofile.Ascii))
 	}
 	d := &dashboard{Options: options, ctx: ctx, history: history{}, unsent: map[string]string{}}
-	d.setAgents(first.Agents)
+	d.take(first)
 	program := tea.NewProgram(d, settings...)
 	go func() {
 		request := options.Events
@@ -56,9 +56,8 @@ func Run(ctx context.Context, options Options, out *os.File) error {
 	return d.failure
 }
 
-func (o Options) list(ctx context.Context) (*api.AgentList, error) {
-	response, err := o.Service.Call(ctx, api.Request{List: &o.List}, nil)
-	return response.List, err
+func (o Options) list(ctx context.Context) (api.Response, error) {
+	return o.Service.Call(ctx, api.Request{List: &o.List}, nil)
 }
 
 // follow passes on every page of events, until a request fails.

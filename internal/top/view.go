@@ -1,6 +1,7 @@
 package top
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -116,11 +117,11 @@ func (d *dashboard) dialogLines(dialog api.Dialog, height int) (lines []string) 
 
 // footer is the notice and the bottom line, with the cursor's column in that.
 func (d *dashboard) footer() (lines []string, column int) {
-	colour := plain
-	if d.notice.failed {
+	colour, shown := plain, cmp.Or(d.notice, d.warning)
+	if shown.failed {
 		colour = red
 	}
-	for _, line := range wrap(d.notice.text, d.width, 3) {
+	for _, line := range wrap(shown.text, d.width, 3) {
 		lines = append(lines, colour.on(line))
 	}
 	if d.prompt == nil {
