@@ -4,7 +4,7 @@ PREFIX ?= $(HOME)/.local
 # For example GO_TEST_FLAGS=-race.
 GO_TEST_FLAGS ?=
 
-.PHONY: build install demo test test-agents agents lint tmux
+.PHONY: build install demo test test-agents agents lint tmux sshd
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
@@ -16,7 +16,7 @@ install: build
 demo: build tmux
 	bin/baton demo
 
-test: tmux
+test: tmux sshd
 	go test $(GO_TEST_FLAGS) -timeout 30m ./...
 
 test-agents: tmux agents
@@ -37,3 +37,6 @@ lint:
 
 tmux:
 	@scripts/need tmux
+
+sshd:
+	@scripts/need sshd openssh-server

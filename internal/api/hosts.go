@@ -108,3 +108,17 @@ func (r *Request) NamesHost() bool {
 	target := r.Target()
 	return target != nil && HasHost(*target)
 }
+
+// Answers reports whether the response has the field that belongs to the request.
+func (r *Response) Answers(q *Request) bool {
+	switch {
+	case q.Spawn != nil, q.Interrupt != nil, q.Rename != nil:
+		return r.Agent != nil
+	case q.List != nil, q.Kill != nil:
+		return r.List != nil
+	case q.Send != nil, q.Cancel != nil, q.Reply != nil:
+		return r.Send != nil
+	}
+	return (q.Wait == nil) == (r.Wait == nil) && (q.Read == nil) == (r.Read == nil) && (q.Show == nil) == (r.Show == nil) &&
+		(q.Events == nil) == (r.Events == nil) && (q.Messages == nil) == (r.Messages == nil)
+}

@@ -43,6 +43,7 @@ take one before you spawn or send, and nothing after it is missed.`,
 	flags.StringArrayVar(&request.Targets, "agent", nil, "only this `target`'s events; repeatable")
 	flags.StringArrayVar(&types, "type", nil, "only events of these `types`, separated by commas")
 	flags.IntVar(&request.Limit, "limit", 0, "stop after `N` events; the cursor then resumes at the next")
+	addHostFlags(command, &request.Reach)
 	return command
 }
 
@@ -56,9 +57,10 @@ func (a *app) events(ctx context.Context, request api.EventsRequest) error {
 			return err
 		}
 		page := response.Events
-		all.NextCursor, all.More, all.Gap = page.NextCursor, page.More, all.Gap || page.Gap
+		a.sayUnreachable(page.Unreachable, all.Unreachable...)
+		all.NextCursor, all.More, all.Gap, all.Unreachable = page.NextCursor, page.More, all.Gap || page.Gap, page.Unreachable
 		if page.Gap && (follow || !a.json) {
-			page.Events = append([]api.Event{{Cursor: request.Since, Time: time.Now(), Type: api.EventGap, Detail: "some events after this cursor were pruned"}}, page.Events...)
+			page.Events = append([]api.Event{{Cursor: request.Since, Time: time.Now(), Type: api.EventGap, Detail: "some events after this cursor were pruned, or are on a host that it does not cover"}}, page.Events...)
 			request.Limit++
 		}
 		if a.json && !follow {

@@ -14,12 +14,13 @@ import (
 	"baton/internal/client"
 	"baton/internal/daemon"
 	"baton/internal/hub"
+	"baton/internal/remote"
 	"baton/internal/scripted/term"
 	"baton/internal/site"
 	"baton/internal/tmux"
 )
 
-// internalCommands are those that baton runs itself. All but the scripted agent take the tmux socket first.
+// internalCommands are those that baton runs itself. All but the bridge and the scripted agent take the tmux socket first.
 func (a *app) internalCommands() []*cobra.Command {
 	hidden := func(name string, arguments int, run func(context.Context, []string) error) *cobra.Command {
 		return &cobra.Command{
@@ -37,6 +38,7 @@ func (a *app) internalCommands() []*cobra.Command {
 			return daemon.Serve(at, homes, args[3:])
 		}),
 		hidden(hub.TapCommand, 2, a.tap),
+		hidden(remote.BridgeCommand, 0, a.bridge),
 		hidden(hub.LaunchCommand, 2, a.launch),
 		hidden(term.Command, 0, func(_ context.Context, args []string) error {
 			code, err := term.Run(args, a.In, a.Out)

@@ -22,11 +22,13 @@ func (a *app) listCommand() *cobra.Command {
 			response, err := a.call(command.Context(), api.Request{List: &request}, nil)
 			if err == nil {
 				a.print(response.List, func() { a.printAgents(response.List.Agents) })
+				a.sayUnreachable(response.List.Unreachable)
 			}
 			return err
 		},
 	}
 	command.Flags().BoolVarP(&request.All, "all", "a", false, "add every other pane")
+	addHostFlags(command, &request.Reach)
 	return command
 }
 

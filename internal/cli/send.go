@@ -92,7 +92,7 @@ func (a *app) send(ctx context.Context, o sendOptions) (err error) {
 		o.TTL = max(*o.ttl.value, 1)
 	}
 	response, err := a.call(ctx, api.Request{Send: &o.SendRequest}, func(p api.Progress) {
-		if p.Receipt != nil {
+		if a.sayLost(p); p.Receipt != nil {
 			a.say("message " + string(p.Receipt.ID) + " " + p.Receipt.Reason)
 		}
 	})

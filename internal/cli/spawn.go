@@ -28,7 +28,9 @@ Known agents are wired to report for this launch alone. You can send to it at on
   baton spawn --name api --worktree fix-api --wait -- claude --model opus`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			o.Command = args
+			if o.Command = args; command.Flags().Changed("host") && o.Host == "" {
+				return api.CheckHost(o.Host)
+			}
 			return a.spawn(command.Context(), o)
 		},
 	}
@@ -36,6 +38,7 @@ Known agents are wired to report for this launch alone. You can send to it at on
 	flags.SetInterspersed(false)
 	flags.StringVar(&o.Name, "name", "", "the agent's `name` (default: claude-1 and so on)")
 	flags.StringVar(&o.Cwd, "cwd", "", "start in this `folder`")
+	flags.StringVar(&o.Host, "host", "", "start on this `host`, with its environment; --cwd then counts from the home there")
 	flags.StringVar(&o.Session, "session", "", "open the window in this `session`, made if need be")
 	flags.StringVar(&o.Window, "window", "", "share the window with this `name`, made if need be")
 	flags.BoolVar(&o.Split, "split", false, "open a pane beside yours")
@@ -50,10 +53,12 @@ func (a *app) spawn(ctx context.Context, o spawnOptions) (err error) {
 	if o.Keep = o.exitBehavior == "keep"; !o.Keep && o.exitBehavior != "close" {
 		return api.Errorf(api.CodeUsage, "%q is no exit behavior", o.exitBehavior).Hintf("use close or keep")
 	}
-	if o.Cwd, err = filepath.Abs(o.Cwd); err != nil {
-		return err
+	if o.Token = rand.Text(); o.Host == "" {
+		if o.Cwd, err = filepath.Abs(o.Cwd); err != nil {
+			return err
+		}
+		o.Env = a.Environ
 	}
-	o.Token, o.Env = rand.Text(), a.Environ
 	spawned, err := a.call(ctx, api.Request{Spawn: &o.SpawnRequest}, nil)
 	if err != nil {
 		return err

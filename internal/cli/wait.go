@@ -110,8 +110,9 @@ func (a *app) explainWait(result *api.WaitResult) {
 		return
 	}
 	if result.Gap {
-		a.say("gap: some events after that cursor were pruned; `baton ls` shows how things stand")
+		a.say("gap: some events after that cursor were pruned, or are on a host that it does not cover; `baton ls` shows how things stand")
 	}
+	a.sayUnreachable(result.Unreachable)
 	for _, r := range result.Results {
 		a.explain(r)
 	}
@@ -120,7 +121,7 @@ func (a *app) explainWait(result *api.WaitResult) {
 
 // waitLive waits, and on a terminal shows a line per target meanwhile.
 func (a *app) waitLive(ctx context.Context, request api.WaitRequest) (*api.WaitResult, error) {
-	var progress func(api.Progress)
+	progress := a.sayLost
 	if request.Live = isTerminal(a.Err) && a.getenv("TERM") != "dumb"; request.Live {
 		board := &statusBoard{app: a}
 		progress = board.update
@@ -164,6 +165,11 @@ func (b *statusBoard) run() (stop func()) {
 func (b *statusBoard) update(p api.Progress) {
 	if p.Targets != nil {
 		b.change(func() { b.targets = p.Targets })
+	} else if p.Unreachable != nil {
+		b.change(func() {
+			b.sayLost(p)
+			b.drawn = 0
+		})
 	}
 }
 

@@ -70,6 +70,9 @@ func (c *Client) call(ctx context.Context, request api.Request, rights []byte, p
 				progress(p)
 			}
 		})
+		if reached && request.Send != nil && api.CodeOf(err) == api.CodeUnreachable {
+			api.AsError(err).Input = api.InputMaybe // the daemon that died may have reached the host
+		}
 		if !errors.Is(err, errLost) {
 			return response, unanswered(err, request, true)
 		}

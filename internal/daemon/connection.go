@@ -97,5 +97,5 @@ func (d *daemon) answer(ctx context.Context, conn *net.UnixConn, request api.Req
 		_, _ = conn.Read(make([]byte, 1))
 		cancel()
 	}()
-	return d.hub.Call(ctx, request, progress)
+	return d.router.Call(ctx, request, progress)
 }

@@ -14,10 +14,11 @@ import (
 
 	"baton/internal/api"
 	"baton/internal/hub"
+	"baton/internal/remote"
 	"baton/internal/site"
 )
 
-// lingerFor is how long a daemon stays without a tmux server or a client.
+// lingerFor is how long a daemon stays without a tmux server, a client, a link to a host or a hand-off to carry.
 const lingerFor = time.Second
 
 // daemon is one run of the hub behind the socket.
@@ -30,6 +31,7 @@ type daemon struct {
 	// hub is nil if it could not be opened, and broken is then what every client is told.
 	hub    *hub.Hub
 	broken error
+	router *remote.Router
 
 	end       context.CancelFunc
 	upgrading atomic.Bool
@@ -56,6 +58,9 @@ func Serve(at site.Site, homes site.Homes, panes []string) error {
 	ctx, d.end = context.WithCancel(ctx)
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
 	d.hub, d.broken = hub.Open(context.Background(), hub.Options{Site: at, Homes: homes, Binary: d.build.Path, Taps: d.link, Log: log})
+	if d.hub != nil {
+		d.router = remote.Open(d.hub, homes.Config, d.hold)
+	}
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	go d.leaveWhenUnneeded(ctx)
 	d.accept(ctx, listener, log)
@@ -65,6 +70,7 @@ func Serve(at site.Site, homes site.Homes, panes []string) error {
 		d.link.tell(noteLeave, "", nil)
 	}
 	if d.hub != nil {
+		d.router.Close()
 		err = d.hub.Close(leaving)
 	}
 	return err
@@ -75,15 +81,10 @@ func (d *daemon) accept(ctx context.Context, listener net.Listener, log *slog.Lo
 		conn, err := listener.Accept()
 		if unixConn, accepted := conn.(*net.UnixConn); accepted {
 			failing = false
-			d.open.Add(1)
+			release := d.hold()
 			go func() {
+				defer release()
 				d.serve(ctx, unixConn)
-				if d.open.Add(-1) == 0 {
-					select {
-					case d.idle <- struct{}{}:
-					default:
-					}
-				}
 			}()
 		} else if ctx.Err() == nil {
 			// Most likely out of descriptors; clients wait in the backlog until some are free.
@@ -96,7 +97,20 @@ func (d *daemon) accept(ctx context.Context, listener net.Listener, log *slog.Lo
 	}
 }
 
-// leaveWhenUnneeded ends the daemon once it has had neither a tmux server nor a client for a moment.
+// hold keeps the daemon from leaving until release is called.
+func (d *daemon) hold() (release func()) {
+	d.open.Add(1)
+	return func() {
+		if d.open.Add(-1) == 0 {
+			select {
+			case d.idle <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+// leaveWhenUnneeded ends the daemon once it has had neither a tmux server nor a hold for a moment.
 func (d *daemon) leaveWhenUnneeded(ctx context.Context) {
 	for {
 		if d.hub != nil {
@@ -109,9 +123,13 @@ func (d *daemon) leaveWhenUnneeded(ctx context.Context) {
 				}
 			}
 		}
+		var lingered <-chan time.Time
+		if d.open.Load() == 0 {
+			lingered = time.After(lingerFor)
+		}
 		select {
 		case <-d.idle:
-		case <-time.After(lingerFor):
+		case <-lingered:
 			if d.open.Load() == 0 && (d.hub == nil || !d.hub.Attached()) {
 				d.end()
 			}

@@ -18,9 +18,15 @@ type Errand struct {
 
 // Awaited is an agent that a held message waits for.
 type Awaited struct {
-	// Target names it for the sender, and Label for the message's own daemon.
+	// Given is how the sender wrote it, Target its name for the sender, and Label its name for the message's own daemon.
+	Given  string `json:"given"`
 	Target string `json:"target"`
 	Label  string `json:"label"`
 	// Resume holds which agent that was, and how far its log had got, when the message was sent.
 	Resume api.Resume `json:"resume"`
+}
+
+// NobodyToNotify refuses --notify from a caller that is no agent.
+func NobodyToNotify() error {
+	return api.Errorf(api.CodeUsage, "--notify sends the outcome to the calling agent, and this is not called from one").Hintf("use `baton ask`, or `baton wait` with the message's id")
 }

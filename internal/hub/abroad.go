@@ -52,6 +52,12 @@ func (h *Hub) Errands() (errands []delivery.Errand) {
 	return errands
 }
 
+// Errand finds a message's errand.
+func (h *Hub) Errand(id api.MessageID) (e delivery.Errand, found bool) {
+	h.read(func() { e, found = h.meta.Errands[id] })
+	return e, found
+}
+
 // KeepErrand stores an errand, so that the next daemon takes it up if this one dies.
 func (h *Hub) KeepErrand(e delivery.Errand) error {
 	return h.try(func() error {

@@ -185,7 +185,7 @@ func (h *Hub) needMessage(id api.MessageID) (*delivery.Message, error) {
 // draft makes the message, with who sent it and whom it waits for.
 func (h *Hub) draft(ctx context.Context, caller api.Caller, sender, a *occupant, r api.SendRequest) (*delivery.Message, error) {
 	if r.Notify && sender == nil {
-		return nil, api.Errorf(api.CodeUsage, "--notify sends the outcome to the calling agent, and this is not called from one").Hintf("use `baton ask`, or `baton wait` with the message's id")
+		return nil, delivery.NobodyToNotify()
 	}
 	if sender == a && (len(r.After) == 0 || r.Wait) {
 		return nil, api.Errorf(api.CodeRefused, "a message to yourself needs --after, and cannot be waited for").Hintf("use `baton send self --after TARGET TEXT`, then end your turn")
