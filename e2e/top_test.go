@@ -21,7 +21,7 @@ type terminal struct {
 // terminal runs a shell line in a terminal outside the world's own tmux server.
 func (w *world) terminal(width, height int, line string) terminal {
 	w.t.Helper()
-	term := terminal{w, w.Root + "/terminal"}
+	term := terminal{w, w.Root + "/terminal-" + string(api.NewMessageID())}
 	term.outer("new-session", "-d", "-x", fmt.Sprint(width), "-y", fmt.Sprint(height), "unset TMUX TMUX_PANE; "+line+"; echo left with $?; exec cat")
 	w.t.Cleanup(func() { _ = w.Command(context.Background(), "tmux", "-S", term.socket, "kill-server").Run() })
 	return term
@@ -62,6 +62,9 @@ func TestTopShowsWhoNeedsAPersonFirst(t *testing.T) {
 	top.shows(`1 blocked  1 done  2 working  1 idle`,
 		`asking +blocked +\d+\w +.*█  permission: Run: git push\n. finished +done .*\n. busy +working +\d+\w +1 .*▄\n. lead +working .*waits on busy\n. resting +idle .*▁$`,
 		`q quit$`)
+
+	w.send("resting", "--after", "lead", "later")
+	top.shows(`resting +idle +\d+\w +1 .*waits on lead`)
 
 	top.press("g")
 	top.shows(`^❯ asking`, `── asking · screen`, `^  2\. No`)

@@ -156,15 +156,25 @@ func parseWords[Word ~string](what string, lists []string, spell func(string) st
 
 // ParseStates reads the value of --if.
 func ParseStates(lists ...string) ([]State, error) {
-	return parseWords("a state", lists, canonical, []State{Starting, Working, Blocked, Done, Idle, Errored, Exited, Unknown})
+	return parseWords("a state", lists, canonical, States())
+}
+
+// States lists every state.
+func States() []State {
+	return []State{Starting, Working, Blocked, Done, Idle, Errored, Exited, Unknown}
 }
 
 // ParseOutcomes reads the value of --until.
 func ParseOutcomes(lists ...string) ([]Outcome, error) {
-	return parseWords("an outcome to wait for", lists, canonical, []Outcome{
+	return parseWords("an outcome to wait for", lists, canonical, AwaitedOutcomes())
+}
+
+// AwaitedOutcomes lists the outcomes that a wait can name.
+func AwaitedOutcomes() []Outcome {
+	return []Outcome{
 		OutcomeDone, OutcomeIdle, OutcomeFollowup, OutcomeBlocked, OutcomeInterrupted, OutcomeError,
 		OutcomeExited, OutcomeWorking, OutcomeTurnEnd, OutcomeBackground, OutcomeMessage,
-	})
+	}
 }
 
 // ParseEventTypes reads the value of --type.
@@ -172,9 +182,15 @@ func ParseEventTypes(lists ...string) ([]EventType, error) {
 	return parseWords("an event type", lists, strings.ToLower, EventTypes())
 }
 
+// ReportedStates lists the states that a program can report of itself.
+func ReportedStates() []State { return []State{Idle, Working, Blocked, Done, Errored} }
+
+// ReportedBlockKinds lists the reasons that it can give for being blocked.
+func ReportedBlockKinds() []BlockKind { return []BlockKind{Permission, Question, Plan, Auth, Wall} }
+
 // ParseBlockKind reads the value of --kind.
 func ParseBlockKind(word string) (BlockKind, error) {
-	kinds, err := parseWords("a kind of block", []string{word}, strings.ToLower, []BlockKind{Permission, Question, Plan, Auth, Wall})
+	kinds, err := parseWords("a kind of block", []string{word}, strings.ToLower, ReportedBlockKinds())
 	if err != nil {
 		return "", err
 	}
@@ -183,7 +199,7 @@ func ParseBlockKind(word string) (BlockKind, error) {
 
 // ParseReport reads the state that a program reports of itself.
 func ParseReport(word string) (State, error) {
-	states, err := parseWords("a state to report", []string{word}, canonical, []State{Idle, Working, Blocked, Done, Errored})
+	states, err := parseWords("a state to report", []string{word}, canonical, ReportedStates())
 	if err != nil {
 		return "", err
 	}

@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"golang.org/x/term"
@@ -59,21 +57,6 @@ func (a *app) say(text string) {
 func (a *app) hint(text string) {
 	if text != "" {
 		a.say("hint: " + text)
-	}
-}
-
-// table writes aligned columns with a header on a terminal, and bare tab-separated ones in a pipe.
-func (a *app) table(header []string, rows [][]string) {
-	buffered := bufio.NewWriterSize(a.Out, 64<<10)
-	defer func() { _ = buffered.Flush() }()
-	var out io.Writer = buffered
-	if isTerminal(a.Out) && len(rows) > 0 {
-		aligned := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
-		defer func() { _ = aligned.Flush() }()
-		out, rows = aligned, append([][]string{header}, rows...)
-	}
-	for _, row := range rows {
-		_, _ = io.WriteString(out, strings.Join(row, "\t")+"\n")
 	}
 }
 

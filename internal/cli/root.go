@@ -42,6 +42,11 @@ const (
 func Main(ctx context.Context, args []string, system System) int {
 	a := &app{System: system}
 	root := a.rootCommand()
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		a.addCompletions(root)
+	} else if len(args) > 0 && args[0] == "--version" {
+		args = append([]string{"version"}, args[1:]...)
+	}
 	root.SetArgs(protectText(args))
 	if command, err := root.ExecuteContextC(ctx); err != nil {
 		a.json = a.json || asksForJSON(args)
@@ -54,6 +59,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "baton",
 		Short: "Hand work between coding agents in tmux",
+		Long: `Hand work between coding agents in tmux: start them, ask them, and wait for them.
+"baton demo" shows it on scripted agents, with no account needed.`,
 		Example: `  baton spawn --name reviewer -- codex
   git diff | baton ask reviewer -
   baton wait --any api web docs
@@ -78,8 +85,9 @@ func (a *app) rootCommand() *cobra.Command {
 	add(groupHandOff, "Hand work over:", a.spawnCommand(), a.askCommand(), a.sendCommand(), a.waitCommand(), a.replyCommand())
 	add(groupLook, "Look:", a.listCommand(), a.topCommand(), a.readCommand(), a.showCommand(), a.messagesCommand(), a.eventsCommand())
 	add(groupControl, "Control:", a.cancelCommand(), a.interruptCommand(), a.killCommand(), a.nameCommand())
-	add(groupSetUp, "Set up:", a.demoCommand(), a.skillCommand(), a.reportCommand(), a.hookCommand(), a.daemonCommand(), a.versionCommand())
+	add(groupSetUp, "Set up:", a.demoCommand(), a.skillCommand(), a.reportCommand(), a.hookCommand(), a.daemonCommand(), a.completionCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)
+	addHelp(root)
 	markRunErrors(root)
 	return root
 }

@@ -7,8 +7,14 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// version is the module's version, which Go takes from the git tag or commit that was built.
+// release is set by the linker in a package build, and never changed.
+var release string
+
+// version is the package's, or else the module's, which Go takes from the git tag or commit that was built.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, known := debug.ReadBuildInfo(); known && info.Main.Version != "" {
 		return info.Main.Version
 	}

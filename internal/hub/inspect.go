@@ -35,6 +35,7 @@ func (h *Hub) list(ctx context.Context, caller api.Caller, r api.ListRequest) (*
 		list.Agents, list.Cursor = make([]api.Agent, len(listed)), h.journal.Cursor(h.stored)
 		for i, a := range listed {
 			list.Agents[i] = a.summary()
+			list.Agents[i].WaitsOn = append(list.Agents[i].WaitsOn, h.heldFor(a)...)
 		}
 		if !r.All || caller.AgentsOnly {
 			panes = nil
@@ -53,6 +54,18 @@ func (h *Hub) list(ctx context.Context, caller api.Caller, r api.ListRequest) (*
 		list.Agents = append(list.Agents, other)
 	}
 	return list, nil
+}
+
+// heldFor names the agents that the messages held for this one wait for.
+func (h *Hub) heldFor(a *occupant) (names []string) {
+	for _, m := range a.ledger.At(delivery.Held) {
+		for _, id := range m.After {
+			if awaited := h.agents[id]; awaited != nil && !slices.Contains(names, awaited.Name) {
+				names = append(names, awaited.Name)
+			}
+		}
+	}
+	return names
 }
 
 func (h *Hub) show(ctx context.Context, caller api.Caller, target string) (*api.AgentDetail, error) {
