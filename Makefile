@@ -3,6 +3,8 @@ AGENTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/baton-agents
 PREFIX ?= $(HOME)/.local
 # For example GO_TEST_FLAGS=-race.
 GO_TEST_FLAGS ?=
+GORELEASER ?= $(or $(shell command -v goreleaser),go run github.com/goreleaser/goreleaser/v2@v2.17.0)
+MANUAL = CGO_ENABLED=0 go run -trimpath ./tools/manual
 
 .PHONY: build install demo test test-agents agents lint tmux sshd
 
@@ -12,6 +14,31 @@ build:
 install: build
 	install -d "$(PREFIX)/bin"
 	install bin/baton "$(PREFIX)/bin/baton"
+	$(MANUAL) share "$(PREFIX)/share"
+
+.PHONY: docs screenshot share packages shells
+
+docs:
+	$(MANUAL) reference docs/commands.md
+
+screenshot: build tmux
+	go run ./tools/screenshot bin/baton docs/top.svg
+
+# Man pages and completion scripts, for the packages.
+share:
+	rm -rf bin/share
+	$(MANUAL) share bin/share
+
+packages:
+	$(GORELEASER) release --snapshot --clean
+
+# What the tests of completion and man pages run.
+test: shells
+shells:
+	@scripts/need zsh
+	@scripts/need fish
+	@scripts/need man man-db
+	@test -e /usr/share/bash-completion/bash_completion || scripts/need bash-completion
 
 demo: build tmux
 	bin/baton demo
@@ -24,6 +51,8 @@ test-agents: tmux agents
 
 agents:
 	scripts/need npm
+	scripts/need git
+	scripts/need dpkg-deb dpkg
 	mkdir -p "$(AGENTS)"
 	cmp -s e2e/agents/package.json "$(AGENTS)/installed" || { \
 		cp e2e/agents/package.json "$(AGENTS)/" && npm install --prefix "$(AGENTS)" --no-audit --no-fund --no-package-lock && \

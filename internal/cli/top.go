@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -14,8 +15,9 @@ import (
 
 func (a *app) topCommand() *cobra.Command {
 	var options top.Options
-	return &cobra.Command{
-		Use:   "top",
+	var history duration
+	command := &cobra.Command{
+		Use:   "top [flags]",
 		Short: "Watch and steer every agent in a live dashboard",
 		Long: `Show every agent, those that need you first, with its state, queue, last half hour and screen.
 Keys jump to a pane, send, answer, interrupt, kill and filter; ? lists them.
@@ -25,8 +27,15 @@ In a pipe, or with --json, print a line for each agent and then one for each cha
   tmux bind-key a display-popup -E -w 90% -h 80% baton top
   baton top | grep --line-buffered blocked`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return a.top(command.Context(), options) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			if options.History = *cmp.Or(history.value, new(30*time.Minute)); options.History < time.Second {
+				return api.Errorf(api.CodeUsage, "--history is under a second").Hintf("give a time such as 90s or 2h")
+			}
+			return a.top(command.Context(), options)
+		},
 	}
+	command.Flags().Var(&history, "history", "how far back the strips reach (default 30m)")
+	return command
 }
 
 func (a *app) top(ctx context.Context, options top.Options) (err error) {

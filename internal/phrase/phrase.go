@@ -11,9 +11,15 @@ import (
 
 // Age is a short form of the time since t.
 func Age(t time.Time) string {
-	switch d := time.Since(t); {
-	case t.IsZero():
+	if t.IsZero() {
 		return "-"
+	}
+	return Span(time.Since(t))
+}
+
+// Span is a short form of a length of time.
+func Span(d time.Duration) string {
+	switch {
 	case d < time.Minute:
 		return strconv.Itoa(int(d.Seconds())) + "s"
 	case d < time.Hour:

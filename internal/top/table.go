@@ -42,7 +42,7 @@ func (d *dashboard) columns() []column {
 		{"AGE", 3, textCell(func(a api.Agent) string { return phrase.Age(a.Since) })},
 		{"QUEUE", 5, textCell(queued)},
 		{"KIND", kind, textCell(func(a api.Agent) string { return string(a.Kind) })},
-		{"LAST 30 MIN", strip, d.stripCell},
+		{"LAST " + phrase.Span(d.History), strip, d.stripCell},
 		{"DETAIL", d.width, textCell(phrase.Doing)},
 	}
 }

@@ -22,6 +22,8 @@ type Options struct {
 	// List and Events are the templates of the requests that fill the table.
 	List   api.ListRequest
 	Events api.EventsRequest
+	// History is how far back the strips reach: a second or more.
+	History time.Duration
 	// Tmux is the server whose panes can be jumped to.
 	Tmux    tmux.Server
 	Environ []string
@@ -42,12 +44,12 @@ func Run(ctx context.Context, options Options, out *os.File) error {
 	if options.getenv("NO_COLOR") != "" {
 		settings = append(settings, tea.WithColorProfile(colorprofile.Ascii))
 	}
-	d := &dashboard{Options: options, ctx: ctx, history: history{}, unsent: map[string]string{}}
+	d := &dashboard{Options: options, ctx: ctx, history: history{options.History, map[string][]period{}}, unsent: map[string]string{}}
 	d.take(first)
 	program := tea.NewProgram(d, settings...)
 	go func() {
 		request := options.Events
-		request.From = time.Now().Add(-window)
+		request.From = time.Now().Add(-options.History)
 		program.Send(feedEnded{options.follow(ctx, request, func(events []api.Event) { program.Send(eventsArrived(events)) })})
 	}()
 	if _, err := program.Run(); err != nil && !errors.Is(err, tea.ErrInterrupted) {
