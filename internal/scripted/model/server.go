@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -47,6 +48,10 @@ func Start() (*Server, error) {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/messages", s.handler(messages{}))
 	mux.Handle("POST /v1/responses", s.handler(responses{}))
+	mux.Handle("POST /v1/chat/completions", s.handler(chat{}))
+	mux.HandleFunc("POST /v1beta/models/{call}", func(w http.ResponseWriter, r *http.Request) {
+		s.handler(gemini{stream: strings.HasSuffix(r.PathValue("call"), ":streamGenerateContent")})(w, r)
+	})
 	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
 	go func() {
 		defer close(s.served)

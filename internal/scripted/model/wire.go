@@ -13,6 +13,9 @@ const tokens = 10
 
 const failureText = "scripted failure"
 
+// preamble goes with a tool call for the agents whose reply baton must pick from all that the model said.
+const preamble = "One moment."
+
 // format is one wire protocol, with the tools of the agent that speaks it.
 type format interface {
 	parse(header http.Header, body string) request
@@ -54,6 +57,14 @@ func writeEvents(w http.ResponseWriter, events ...object) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events {
 		_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], event)
+	}
+}
+
+// writeData sends server-sent events that have no name.
+func writeData(w http.ResponseWriter, events ...string) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range events {
+		_, _ = fmt.Fprintf(w, "data: %s\n\n", event)
 	}
 }
 
