@@ -48,7 +48,11 @@ func TestEveryAgentRefusesAnAnswerThatAPersonGaveFirst(t *testing.T) {
 		a := r.launch(w, "w")
 		first := decode[api.SendResult](a.ask("[[run touch one]][[run touch two]]", "--json").exits(5))
 		w.personReads("w")
-		w.tmux("send-keys", "-t", a.pane, "1")
+		approve := "1"
+		if r.unnumbered {
+			approve = "Enter"
+		}
+		w.tmux("send-keys", "-t", a.pane, approve)
 		w.eventually("the next dialog is up", func() bool {
 			blocked := w.show("w").Blocked
 			return blocked != nil && strings.Contains(blocked.Detail, "touch two")

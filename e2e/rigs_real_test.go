@@ -16,6 +16,18 @@ func claude(options agenthome.Options) rig { return realAgent("claude", agenthom
 
 func codex(options agenthome.Options) rig { return realAgent("codex", agenthome.Codex, options) }
 
+func gemini(options agenthome.Options) rig {
+	r := realAgent("gemini", agenthome.Gemini, options)
+	r.escapesAt = true
+	return r
+}
+
+func opencode() rig {
+	r := realAgent("opencode", agenthome.Opencode, agenthome.Options{})
+	r.escAgain, r.unnumbered = "esc again", true
+	return r
+}
+
 type configure func(home, workdir, modelURL string, options agenthome.Options) ([]string, error)
 
 // realAgent is an agent from npm that talks to a scripted model.

@@ -18,6 +18,9 @@ func TestEveryAgentTakesAnyTextAsText(t *testing.T) {
 			"Enter", "día 日本語 🙂", "one\n\ntwo\n> three", strings.Repeat("a line of text\n", 40) + "end",
 		} {
 			a.ask(text).exits(0)
+			if r.escapesAt {
+				text = strings.ReplaceAll(text, "@", `\@`)
+			}
 			want = append(want, text)
 		}
 		for given, arrives := range map[string]string{

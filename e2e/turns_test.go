@@ -60,6 +60,10 @@ func TestEveryAgentEndsAnAskOnEsc(t *testing.T) {
 		asking := w.start("ask", "w", "slow [[sleep 10m]]", "--json")
 		w.eventually("the prompt is taken", func() bool { return len(a.prompts()) == 1 })
 		w.tmux("send-keys", "-t", a.pane, "Escape")
+		if r.escAgain != "" {
+			w.awaitScreen(a.pane, r.escAgain)
+			w.tmux("send-keys", "-t", a.pane, "Escape")
+		}
 		equal(w.t, "the outcome", decode[api.SendResult](asking.result().exits(6)).Outcome, api.OutcomeInterrupted)
 		equal(w.t, "the state", w.show("w").State, api.Idle)
 		// Claude Code has put the prompt back into its box by now.

@@ -26,6 +26,12 @@ type rig struct {
 	kind string
 	// prepare sets the world up for it, and returns its command and its record of prompts.
 	prepare func(w *world, name string) (command []string, prompts func() []string)
+	// escAgain is what it shows after one Esc, if it takes two to interrupt it.
+	escAgain string
+	// unnumbered is set if its permission prompts take Enter and no digit.
+	unnumbered bool
+	// escapesAt is set if an "@" reaches its model as "\@".
+	escapesAt bool
 }
 
 // everyAgent runs a test on the scripted agent, or with the build tag "agents" on the real ones.

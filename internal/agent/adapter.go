@@ -106,6 +106,12 @@ type Subject struct {
 	Env     []string
 	Files   *watch.Watcher
 	Observe func(state.Observation)
+	// Titles gives the pane's title, and then each one that the agent prints.
+	Titles <-chan string
+	// Session is the latest session that an observation has named.
+	Session func() string
+	// Carries reports whether a prompt is a message of baton's that the running turn took.
+	Carries func(prompt string) bool
 }
 
 // Getenv looks a variable up in an environment.
@@ -134,6 +140,17 @@ func Arguments(argv []string, programs ...string) ([]string, bool) {
 		name = strings.TrimSuffix(name, extension)
 	}
 	return argv[1:], slices.Contains(programs, name)
+}
+
+// WithoutValues drops the values of flags: what follows "=", and the argument after a flag that takes one.
+func WithoutValues(arguments []string, takesValue ...string) (words []string) {
+	for i := 0; i < len(arguments); i++ {
+		word, _, _ := strings.Cut(arguments[i], "=")
+		if words = append(words, word); slices.Contains(takesValue, arguments[i]) {
+			i++
+		}
+	}
+	return words
 }
 
 // WithFlags puts flags first among a command line's arguments, where no "--" or subcommand can claim them.

@@ -35,6 +35,7 @@ func (h *Hub) watchProcess(a *occupant) {
 		if env == nil {
 			subject.Env = proc.Environ(process.PID)
 		}
+		h.inform(ctx, a, &subject)
 		if err := adapter.Watch(ctx, subject); err != nil {
 			_ = h.update(func() {
 				a.note("its files cannot be watched: " + err.Error())

@@ -108,6 +108,8 @@ type occupant struct {
 	timer    *time.Timer
 	// unwatch stops watching the process that it was bound to before.
 	unwatch context.CancelFunc
+	// titles go to its adapter's Watch.
+	titles chan string
 
 	// pen is held by whoever types, from the look that allows it until the write.
 	pen     sync.Mutex

@@ -58,6 +58,7 @@ func (h *Hub) absorb(pane tmux.PaneID, signals []progstatus.Signal, chunk []byte
 
 // takeTitle goes by the title until the program gives its status properly.
 func (h *Hub) takeTitle(a *occupant, title string) {
+	a.passTitle(title)
 	if o, tells := a.adapter().Title(title); tells && len(a.Status) == 0 && o.Level != a.State.Level {
 		o.Source, o.Kind = state.FromTitle, state.Leveled
 		h.observe(a, o)

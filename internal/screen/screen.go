@@ -15,7 +15,8 @@ import (
 type Row struct {
 	Text string
 	// Solid is Text with blanks for what is dim or grey, as hints and suggestions are.
-	Solid string
+	Solid  string
+	styled string
 }
 
 // Cursor is the terminal's cursor. Some programs keep it in place while they hide it.
@@ -35,7 +36,9 @@ func Parse(styled string, cursor Cursor) Screen {
 	s := Screen{Cursor: cursor}
 	var pen style
 	for line := range strings.Lines(styled) {
-		s.Rows = append(s.Rows, pen.row(strings.TrimSuffix(line, "\n")))
+		row := pen.row(strings.TrimSuffix(line, "\n"))
+		row.styled = line
+		s.Rows = append(s.Rows, row)
 	}
 	if len(s.Rows) == 0 {
 		s.Rows = []Row{{}}

@@ -3,14 +3,19 @@ package known
 
 import (
 	"baton/internal/agent"
+	"baton/internal/agent/antigravity"
 	"baton/internal/agent/claude"
 	"baton/internal/agent/codex"
+	"baton/internal/agent/copilot"
+	"baton/internal/agent/gemini"
+	"baton/internal/agent/opencode"
+	"baton/internal/agent/pi"
 	"baton/internal/api"
 )
 
 // Adapters returns every adapter. A new agent needs one more entry here.
 func Adapters() []agent.Adapter {
-	return []agent.Adapter{claude.Adapter{}, codex.Adapter{}}
+	return []agent.Adapter{claude.Adapter{}, codex.Adapter{}, gemini.Adapter{}, opencode.Adapter{}, antigravity.New(), pi.New(), copilot.New()}
 }
 
 // ByKind returns the adapter for a kind of agent, or the generic one.

@@ -1,0 +1,76 @@
+// Package gemini is the adapter for Gemini CLI.
+//
+// Gemini CLI takes hooks from its settings alone, and none fires on Esc or an approval. So its
+// window title leads, and its transcript says how each turn ended. Neither needs any wiring.
+package gemini
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"baton/internal/agent"
+	"baton/internal/keys"
+	"baton/internal/state"
+)
+
+// Adapter is the adapter for Gemini CLI.
+type Adapter struct{ agent.Generic }
+
+// Traits are Gemini CLI's.
+func (Adapter) Traits() agent.Traits {
+	return agent.Traits{
+		Kind: "gemini",
+		Markers: []string{
+			"GEMINI_CLI", "GEMINI_CLI_IN_SHELL", "GEMINI_CLI_NESTED_SESSION", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_WORKTREE_HANDLED",
+			"GEMINI_CLI_ACTIVE_APPROVAL_MODE", "GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR", "GEMINI_PLANS_DIR", "GEMINI_CWD",
+		},
+		TakesPastes:  true,
+		Replies:      state.RepliesYes,
+		PrintsStatus: true,
+		Settle:       200 * time.Millisecond,
+		// Until a timer of 40 ms has fired and been drawn, Enter after a paste is a line break.
+		EnterGap:  100 * time.Millisecond,
+		DialogGap: 100 * time.Millisecond,
+		Interrupt: keys.Escape,
+	}
+}
+
+// Role tells the terminal interface from one-off prompts and the subcommands.
+func (Adapter) Role(argv []string) agent.Role {
+	arguments, ours := agent.Arguments(argv, "gemini")
+	if !ours {
+		return agent.Stranger
+	}
+	subcommands := []string{"mcp", "extensions", "extension", "skills", "skill", "hooks", "hook", "gemma", "models"}
+	flags := []string{
+		"-p", "--prompt", "--acp", "--experimental-acp", "-l", "--list-extensions", "--list-models", "--list-sessions", "--delete-session",
+		"-h", "--help", "-v", "--version",
+	}
+	if len(arguments) > 0 && slices.Contains(subcommands, arguments[0]) ||
+		slices.ContainsFunc(agent.WithoutValues(arguments, "-i", "--prompt-interactive"), func(word string) bool { return slices.Contains(flags, word) }) {
+		return agent.Headless
+	}
+	return agent.Interactive
+}
+
+// HookEvents are the hooks worth installing: they make a Gemini CLI known, and name its transcript.
+func HookEvents() []string { return []string{"SessionStart"} }
+
+// Hook takes only the session from a payload, and leaves the state to the title.
+func (Adapter) Hook(_ string, data []byte) ([]state.Observation, error) {
+	var payload struct {
+		Session string `json:"session_id"`
+	}
+	if err := json.Unmarshal(data, &payload); err != nil || payload.Session == "" {
+		return nil, err
+	}
+	return []state.Observation{{Kind: state.Counted, Session: payload.Session}}, nil
+}
+
+// Protect escapes each "@", as Gemini CLI replaces the word after one with any file whose
+// name is like it, and attaches that. The final space keeps a "\" from swallowing Enter.
+func (Adapter) Protect(text, _ string) string {
+	return strings.NewReplacer(`\@`, `\@`, "@", `\@`).Replace(text) + " "
+}

@@ -1,0 +1,160 @@
+package opencode
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"baton/internal/agent"
+	"baton/internal/api"
+	"baton/internal/keys"
+	"baton/internal/screen"
+)
+
+// bar runs down the left side of the input box, of a dialog and of each past prompt.
+const bar = "┃"
+
+// textIndent is how far right of the bar a panel's text starts.
+const textIndent = 3
+
+// panel is the rows beside one bar.
+type panel struct {
+	top, column int
+	lines       []string
+}
+
+// panelAt finds the panel that holds a row. It leaves out the sidebar, which shares its rows.
+func panelAt(s screen.Screen, y int) (panel, bool) {
+	margin, _, found := strings.Cut(s.Rows[y].Text, bar)
+	if !found || strings.TrimSpace(margin) != "" {
+		return panel{}, false
+	}
+	barred := func(y int) bool { return y >= 0 && y < len(s.Rows) && strings.HasPrefix(s.Rows[y].Text, margin+bar) }
+	p, end := panel{top: y, column: len(margin)}, y
+	for barred(p.top - 1) {
+		p.top--
+	}
+	for barred(end) {
+		end++
+	}
+	right := sidebarColumn(s)
+	for _, row := range s.Rows[p.top:end] {
+		p.lines = append(p.lines, strings.TrimSpace(ansi.Cut(row.Text, p.column+1, right)))
+	}
+	return p, true
+}
+
+// sidebarColumn finds the sidebar by the version at its foot. Without one, it is beyond any row's end.
+func sidebarColumn(s screen.Screen) int {
+	for _, row := range s.Rows[max(0, len(s.Rows)-3):] {
+		if before, _, found := strings.Cut(row.Text, "• OpenCode "); found {
+			return ansi.StringWidth(before)
+		}
+	}
+	return 1 << 16
+}
+
+// Box is the panel that holds the cursor and ends in the name of the agent and model. In
+// shell mode that is "Shell", and whatever is pasted would run.
+func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
+	if len(s.Rows) < agent.FewestRows {
+		return agent.Box{State: agent.Cramped}
+	}
+	p, found := panelAt(s, s.Cursor.Y)
+	last := len(p.lines) - 1
+	if !found || !s.Cursor.Shown || last < 3 || p.lines[last] == "" {
+		return agent.Box{State: agent.Hidden}
+	}
+	box := agent.Box{State: agent.Filled, Bounded: true, Text: strings.TrimSpace(strings.Join(p.lines[:last], "\n")), Line: p.lines[s.Cursor.Y-p.top]}
+	atStart := s.Cursor.X == p.column+textIndent && s.Cursor.Y == p.top+1
+	if atStart && (box.Text == "" || strings.HasPrefix(box.Text, "Ask anything")) && p.lines[last] != "Shell" {
+		box.State = agent.Empty
+	}
+	return box
+}
+
+// form is a dialog as it is drawn.
+type form struct {
+	api.Dialog
+	// buttons is the row of options, in a dialog that has them side by side.
+	buttons screen.Row
+}
+
+// readForm reads the lowest panel, if that ends in a dialog's key hints.
+func readForm(s screen.Screen) (form, bool) {
+	var p panel
+	for y, found := len(s.Rows)-1, false; y >= 0 && !found; y-- {
+		p, found = panelAt(s, y)
+	}
+	hints := len(p.lines) - 2
+	switch {
+	case hints < 0 || p.lines[hints+1] != "":
+	case strings.Contains(p.lines[hints], "esc dismiss"):
+		return questionIn(p.lines[:hints]), true
+	case strings.Contains(p.lines[hints], "enter confirm"):
+		// In a narrow pane the hints stand below the buttons.
+		for at := hints; at >= max(0, hints-2); at-- {
+			if options := buttonsIn(p.lines[at]); len(options) > 0 {
+				return form{api.Dialog{Kind: api.Permission, Detail: prose(p.lines[:at]), Options: options}, s.Rows[p.top+at]}, true
+			}
+		}
+	}
+	return form{}, false
+}
+
+func buttonsIn(line string) []string {
+	return slices.DeleteFunc([]string{"Allow once", "Allow always", "Reject", "Confirm", "Cancel"}, func(label string) bool { return !strings.Contains(line, label) })
+}
+
+func questionIn(lines []string) form {
+	question := form{Dialog: api.Dialog{Kind: api.Question, Detail: prose(lines)}}
+	for at, line := range lines {
+		if label, found := strings.CutPrefix(line, "1. "); found {
+			question.Detail, question.Options = prose(lines[:at]), []string{label}
+		} else if label, found := strings.CutPrefix(line, strconv.Itoa(len(question.Options)+1)+". "); found {
+			question.Options = append(question.Options, label)
+		}
+	}
+	return question
+}
+
+func prose(lines []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" }), "\n")
+}
+
+// Dialog is a permission or question that has taken the box's place.
+func (Adapter) Dialog(s screen.Screen) (api.Dialog, bool) {
+	f, found := readForm(s)
+	return f.Dialog, found
+}
+
+// Choose types a question's number, or walks along the buttons from the one that is lit.
+func (Adapter) Choose(s screen.Screen, _ api.BlockKind, option int) []keys.Key {
+	f, _ := readForm(s)
+	if f.Kind == api.Question {
+		return []keys.Key{keys.Key(strconv.Itoa(option))}
+	}
+	// Whatever the theme, the lit button alone has a background that differs from the one before the buttons.
+	lit := slices.IndexFunc(f.Options, func(label string) bool {
+		return f.buttons.BackgroundOf(label) != f.buttons.BackgroundOf(bar+" ")
+	})
+	if lit < 0 {
+		return nil
+	}
+	steps := (option - 1 - lit + len(f.Options)) % len(f.Options)
+	return append(slices.Repeat([]keys.Key{keys.Right}, steps), keys.Enter)
+}
+
+// OpenAnswer goes to the last option, which takes text and then shows the cursor.
+func (Adapter) OpenAnswer(s screen.Screen) []keys.Key {
+	f, _ := readForm(s)
+	if s.Cursor.Shown || len(f.Options) == 0 || !strings.Contains(f.Options[len(f.Options)-1], "your own answer") {
+		return nil
+	}
+	return []keys.Key{keys.Key(strconv.Itoa(len(f.Options)))}
+}
+
+// Protect ends the text with a space, without which a final "@file" swallows Enter.
+func (Adapter) Protect(text, _ string) string { return text + " " }
