@@ -34,7 +34,7 @@ func (h *Hub) events(ctx context.Context, caller api.Caller, r api.EventsRequest
 	for err == nil {
 		committed := h.commits.next()
 		var page *api.EventPage
-		if page, err = h.page(&query); err != nil || !r.Block || page.Gap || len(page.Events) > 0 {
+		if page, err = h.page(caller, &query); err != nil || !r.Block || page.Gap || len(page.Events) > 0 {
 			return page, err
 		}
 		select {
@@ -47,7 +47,7 @@ func (h *Hub) events(ctx context.Context, caller api.Caller, r api.EventsRequest
 }
 
 // page reads the next events, and moves the query past them.
-func (h *Hub) page(query *journal.Query) (*api.EventPage, error) {
+func (h *Hub) page(caller api.Caller, query *journal.Query) (*api.EventPage, error) {
 	page := &api.EventPage{Events: []api.Event{}}
 	h.read(func() { query.Through = max(h.stored, query.After) })
 	var events []journal.Event
@@ -64,10 +64,14 @@ func (h *Hub) page(query *journal.Query) (*api.EventPage, error) {
 		events = events[:query.Limit]
 		next = events[len(events)-1].Seq
 	}
-	for _, event := range events {
-		page.Events = append(page.Events, event.Event)
-	}
-	h.read(func() { page.Gap, page.NextCursor = query.After < h.pruned, h.journal.Cursor(next) })
+	h.read(func() {
+		for _, event := range events {
+			if !caller.AgentsOnly || !h.hidden(event.Agent, event.Name) {
+				page.Events = append(page.Events, event.Event)
+			}
+		}
+		page.Gap, page.NextCursor = query.After < h.pruned, h.journal.Cursor(next)
+	})
 	query.After = next
 	return page, nil
 }

@@ -31,7 +31,7 @@ func (h *Hub) list(ctx context.Context, caller api.Caller, r api.ListRequest) (*
 	}
 	list := &api.AgentList{}
 	h.read(func() {
-		listed := h.listed()
+		listed := slices.DeleteFunc(h.listed(), func(a *occupant) bool { return caller.AgentsOnly && a.noAgent() })
 		list.Agents, list.Cursor = make([]api.Agent, len(listed)), h.journal.Cursor(h.stored)
 		for i, a := range listed {
 			list.Agents[i] = a.summary()
@@ -98,7 +98,7 @@ func (h *Hub) show(ctx context.Context, caller api.Caller, target string) (*api.
 
 func (h *Hub) readTarget(ctx context.Context, caller api.Caller, r api.ReadRequest) (*api.ReadResult, error) {
 	if api.IsMessageID(r.Target) {
-		return h.readMessage(api.MessageID(r.Target))
+		return h.readMessage(caller, api.MessageID(r.Target))
 	}
 	a, err := h.resolve(ctx, caller, r.Target)
 	if err != nil {
@@ -138,8 +138,8 @@ func (h *Hub) screenOf(ctx context.Context, a *occupant, r api.ReadRequest) (tex
 	return text, err
 }
 
-func (h *Hub) readMessage(id api.MessageID) (*api.ReadResult, error) {
-	m, err := h.needMessage(id)
+func (h *Hub) readMessage(caller api.Caller, id api.MessageID) (*api.ReadResult, error) {
+	m, err := h.messageFor(caller, id)
 	if err != nil {
 		return nil, err
 	}

@@ -89,8 +89,10 @@ func (h *Hub) accept(ctx context.Context, caller api.Caller, sender *occupant, r
 		r.ID = api.NewMessageID()
 	}
 	defer h.claimKey(cmp.Or(r.Key, string(r.ID)))()
-	if m, err := h.sentBefore(r); m != nil || err != nil {
-		return m, err
+	if m, err := h.sentBefore(r); err != nil {
+		return nil, err
+	} else if m != nil {
+		return h.messageFor(caller, m.ID)
 	}
 	a, err := h.resolve(ctx, caller, r.Target)
 	if err != nil {
@@ -102,6 +104,9 @@ func (h *Hub) accept(ctx context.Context, caller api.Caller, sender *occupant, r
 		return nil, err
 	}
 	receiver := h.peek(a)
+	if err := confineSend(caller, receiver, r); err != nil {
+		return nil, err
+	}
 	away := receiver.away()
 	var action delivery.Action
 	err = h.try(func() (err error) {

@@ -47,6 +47,9 @@ func (h *Hub) spawn(ctx context.Context, caller api.Caller, r api.SpawnRequest) 
 	if r.Split && (r.Window != "" || r.Session != "") {
 		return nil, api.Errorf(api.CodeUsage, "--split opens a pane beside yours, not in another window or session").Hintf("leave out --split, or --window and --session")
 	}
+	if err := confineSpawn(caller, r); err != nil {
+		return nil, err
+	}
 	defer h.claimKey(r.Token)()
 	parent := h.callerAgent(ctx, caller)
 	if caller.Origin.Name != "" {

@@ -37,15 +37,11 @@ func (h *Hub) resolve(ctx context.Context, caller api.Caller, text string) (*occ
 		a, err = h.resolveWindow(ctx, caller, target)
 	}
 	if err == nil && caller.AgentsOnly {
-		if r := h.peek(a); r.Plain || r.atShell() {
+		if r := h.peek(a); r.noAgent() || r.showsShell() {
 			return nil, notAnAgent(text)
 		}
 	}
 	return a, err
-}
-
-func notAnAgent(target string) error {
-	return api.Errorf(api.CodeRefused, "%s holds no agent, and only agents can be reached this way", target).Hintf("pick one from the list of agents")
 }
 
 func (h *Hub) resolveName(ctx context.Context, name string) (a *occupant, err error) {

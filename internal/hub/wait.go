@@ -44,7 +44,7 @@ func (h *Hub) wait(ctx context.Context, caller api.Caller, r api.WaitRequest, pr
 
 func (h *Hub) goalFor(ctx context.Context, caller api.Caller, target string, w *waiter, index int) (g goal, err error) {
 	if api.IsMessageID(target) && !w.Ready {
-		if g.message, err = h.needMessage(api.MessageID(target)); err == nil {
+		if g.message, err = h.messageFor(caller, api.MessageID(target)); err == nil {
 			h.read(func() { g.agent = h.agents[g.message.Receiver] })
 		}
 		return g, err
