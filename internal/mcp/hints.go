@@ -35,6 +35,9 @@ func forTools(err error) *api.Error {
 	if failure.Hint = reword(failure.Hint); failure.Code == api.CodeUsage || failure.Code == api.CodeRefused && strings.Contains(failure.Message, " needs --") {
 		failure.Message = reword(failure.Message)
 	}
+	if failure.Code == api.CodeBadCursor {
+		failure.Message = "since: " + failure.Message
+	}
 	return &failure
 }
 
