@@ -201,6 +201,9 @@ type Report struct {
 	Detail  string    `json:"detail,omitempty"`
 	Options []string  `json:"options,omitempty"`
 
+	// Notice is set on what one of baton's tmux hooks tells. Detail is then the value of @agent_state.
+	Notice string `json:"notice,omitempty"`
+
 	Hook Kind `json:"hook,omitempty"`
 	// Event is the hook's name, for agents whose payloads omit it.
 	Event   string `json:"event,omitempty"`

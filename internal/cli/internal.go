@@ -37,6 +37,7 @@ func (a *app) internalCommands() []*cobra.Command {
 			at, homes := place(args)
 			return daemon.Serve(at, homes, args[3:])
 		}),
+		hidden(hub.NoticeCommand, 3, a.notice),
 		hidden(hub.TapCommand, 2, a.tap),
 		hidden(remote.BridgeCommand, 0, a.bridge),
 		hidden(hub.LaunchCommand, 2, a.launch),
@@ -55,6 +56,17 @@ func (a *app) tap(ctx context.Context, args []string) error {
 		return err
 	}
 	return c.HandOver(ctx, api.Request{Tap: &api.TargetRequest{Target: args[1]}}, a.In)
+}
+
+// notice passes on what a tmux hook tells: a notice, a pane and perhaps a value.
+func (a *app) notice(ctx context.Context, args []string) error {
+	a.socketPath = args[0]
+	c, err := a.client()
+	if err != nil {
+		return err
+	}
+	c.Caller = api.Caller{Pane: args[2]}
+	return c.Report(ctx, api.Report{Notice: args[1], Detail: strings.Join(args[3:], "")})
 }
 
 // launch turns the pane's process into the spawned program.

@@ -19,7 +19,7 @@ import (
 // survey lists the panes, follows those that moved or closed, and adopts the agents that baton did not start.
 func (h *Hub) survey(ctx context.Context) ([]tmux.Pane, error) {
 	began := time.Now()
-	panes, err := h.tmux.Panes(ctx)
+	panes, err := h.hookedPanes(ctx)
 	if errors.Is(err, tmux.ErrNoServer) {
 		return nil, nil
 	}
@@ -41,6 +41,7 @@ func (h *Hub) survey(ctx context.Context) ([]tmux.Pane, error) {
 		}
 	})
 	h.discover(ctx, panes)
+	h.readOptions(ctx, panes, began)
 	return panes, nil
 }
 

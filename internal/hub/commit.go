@@ -145,6 +145,7 @@ func (h *Hub) tell() {
 		h.armTimer(a)
 		a.changed.fire()
 		nudge(a.kick)
+		h.showTab(a)
 	}
 	if h.stored != h.seq {
 		h.written += 500 * int(h.seq-h.stored)

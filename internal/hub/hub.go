@@ -41,6 +41,7 @@ type Hub struct {
 	tasks sync.WaitGroup
 	tmux  tmux.Server
 	files watch.Watcher
+	tabs  tabs
 	// commits fires after each commit that adds events.
 	commits  pulse
 	detached pulse
@@ -87,6 +88,7 @@ func Open(ctx context.Context, options Options) (*Hub, error) {
 		messages: map[api.MessageID]*delivery.Message{}, taps: map[tmux.PaneID]*tap{},
 		launches: map[string]*launch{}, reserved: map[string]bool{}, keys: map[string]chan struct{}{},
 	}
+	h.tabs.stale, h.tabs.needed = make(chan struct{}, 1), make(chan struct{}, 1)
 	h.ctx, h.stop = context.WithCancel(ctx)
 	if err := h.restore(); err != nil {
 		h.stop()
@@ -104,6 +106,9 @@ func (h *Hub) Close(releaseTaps bool) error {
 	h.stop()
 	h.mu.Unlock()
 	h.tasks.Wait()
+	if releaseTaps {
+		h.clearTabs()
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return errors.Join(h.files.Close(), h.journal.Close())
@@ -209,6 +214,7 @@ func (h *Hub) attach(ctx context.Context) error {
 		if h.server.id != process.ID {
 			h.server = server{Info: info, id: process.ID}
 			h.spawnTask(func() { h.watchServer(process.ID) })
+			nudge(h.tabs.stale)
 		}
 	})
 	return nil

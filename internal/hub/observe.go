@@ -19,6 +19,7 @@ func (h *Hub) observe(a *occupant, o state.Observation) {
 		a.Session = o.Session
 	}
 	a.remember(o)
+	a.Option.weigh(o.Source)
 	before := a.State.State()
 	after, changes := state.Apply(a.State, o)
 	seq := h.seq

@@ -61,6 +61,7 @@ type record struct {
 	State   state.Agent        `json:"state"`
 	Status  progstatus.Records `json:"status,omitempty"`
 	Tap     tapRecord          `json:"tap,omitzero"`
+	Option  optionRecord       `json:"option,omitzero"`
 	Reports []string           `json:"reports,omitempty"`
 
 	Pastes pasteMode  `json:"pastes,omitempty"`
@@ -105,6 +106,7 @@ type occupant struct {
 	obstacle string
 	evidence []api.Evidence
 	dirty    bool
+	shown    tab
 	timer    *time.Timer
 	// unwatch stops watching the process that it was bound to before.
 	unwatch context.CancelFunc

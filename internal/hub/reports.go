@@ -51,6 +51,9 @@ func (h *Hub) watchSpool() {
 }
 
 func (h *Hub) takeReport(ctx context.Context, r *api.Report) error {
+	if r.Notice != "" {
+		return h.takeNotice(ctx, r)
+	}
 	observations, err := observationsOf(r)
 	if err != nil || len(observations) == 0 {
 		return err

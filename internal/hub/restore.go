@@ -54,6 +54,8 @@ func (h *Hub) restore() error {
 		}
 		h.spawnTask(h.watchSpool)
 		h.spawnTask(h.pruneDaily)
+		h.spawnTask(h.keepTabs)
+		h.spawnTask(h.chaseSilentWriters)
 	})
 	return nil
 }

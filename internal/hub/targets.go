@@ -36,6 +36,9 @@ func (h *Hub) resolve(ctx context.Context, caller api.Caller, text string) (*occ
 	case api.ByWindowID, api.ByPlace:
 		a, err = h.resolveWindow(ctx, caller, target)
 	}
+	if err == nil {
+		h.reread(ctx, a)
+	}
 	if err == nil && caller.AgentsOnly {
 		if r := h.peek(a); r.noAgent() || r.showsShell() {
 			return nil, notAnAgent(text)
@@ -80,6 +83,9 @@ func (h *Hub) resolvePane(ctx context.Context, id tmux.PaneID, caller api.Caller
 	}
 	if err != nil {
 		return nil, err
+	}
+	if pane.ForeignState != "" {
+		_, _ = h.survey(ctx) // whose state that is depends on the window's other panes
 	}
 	h.discover(ctx, []tmux.Pane{pane})
 	return h.occupantOf(ctx, pane, caller)

@@ -26,18 +26,24 @@ type Pane struct {
 	WindowIndex int
 	Session     string
 	WindowName  string
+	// ForeignState is the window's @agent_state if someone else wrote it.
+	ForeignState AgentState
+	// Marked says that baton has options on the pane or its window, and Hooked that its hooks apply there.
+	Marked, Hooked bool
 }
 
 // Place is the pane's window as a target, such as "work:3".
 func (p Pane) Place() string { return p.Session + ":" + strconv.Itoa(p.WindowIndex) }
 
-const paneFormat = "#{pane_id}\t#{pane_pid}\t#{pane_dead}\t#{window_id}\t#{pane_index}\t#{window_index}\t#{session_name}\t#{window_name}"
+const paneFormat = "#{pane_id}\t#{pane_pid}\t#{pane_dead}\t#{window_id}\t#{pane_index}\t#{window_index}\t" +
+	foreignState + "\t#{" + ownOption + "}#{" + markOption + "}\t" + hooked + "\t#{session_name}\t#{window_name}"
 
 func parsePane(line string) Pane {
-	f := split(line, 8)
+	f := split(line, 11)
 	return Pane{
 		ID: PaneID(f[0]), PID: number(f[1]), Dead: f[2] == "1", Window: WindowID(f[3]),
-		Index: number(f[4]), WindowIndex: number(f[5]), Session: f[6], WindowName: f[7],
+		Index: number(f[4]), WindowIndex: number(f[5]), Session: f[9], WindowName: f[10],
+		ForeignState: AgentState(f[6]), Marked: f[7] != "", Hooked: f[8] == "1",
 	}
 }
 

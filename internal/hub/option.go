@@ -1,0 +1,232 @@
+package hub
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"baton/internal/agent"
+	"baton/internal/api"
+	"baton/internal/proc"
+	"baton/internal/state"
+	"baton/internal/tmux"
+)
+
+// optionRecord is what is known of someone else's writes to @agent_state for one occupant.
+type optionRecord struct {
+	Value tmux.AgentState `json:"value,omitempty"`
+	At    time.Time       `json:"at,omitzero"`
+	// Heard is set once tmux has told of a write. It does not for set-window-option, or from inside another hook.
+	Heard bool `json:"heard,omitempty"`
+	// Outranked is set once the agent has reported to baton by itself.
+	Outranked bool `json:"outranked,omitempty"`
+}
+
+func (o *optionRecord) weigh(source state.Source) {
+	if !slices.Contains([]state.Source{state.FromOption, state.FromScreen, state.FromProcess, state.FromBaton}, source) {
+		o.Outranked = true
+	}
+}
+
+func (r *record) followsOption() bool { return !r.Option.At.IsZero() && !r.Option.Outranked }
+
+// takeNotice acts on what one of baton's tmux hooks tells.
+func (h *Hub) takeNotice(ctx context.Context, r *api.Report) error {
+	id, notice := tmux.PaneID(r.Pane), tmux.Notice(r.Notice)
+	if notice == tmux.LookedAt {
+		h.lookedAt(id)
+		return nil
+	}
+	panes, err := h.tmux.Panes(ctx)
+	h.followMoves(panes)
+	at := slices.IndexFunc(panes, func(p tmux.Pane) bool { return p.ID == id })
+	if at < 0 || notice == tmux.Moved {
+		return err
+	}
+	meant := panes[at : at+1]
+	if notice == tmux.WroteForWindow {
+		meant = panesWhere(panes, func(p tmux.Pane) bool { return p.Window == panes[at].Window })
+	}
+	h.discover(ctx, meant)
+	h.takeOption(ctx, meant, optionRecord{Value: tmux.AgentState(r.Detail), At: time.Now(), Heard: true})
+	return nil
+}
+
+// hookedPanes lists the panes, with baton's hooks in place from before the listing.
+func (h *Hub) hookedPanes(ctx context.Context) ([]tmux.Pane, error) {
+	panes, err := h.tmux.Panes(ctx)
+	if len(panes) > 0 && !slices.ContainsFunc(panes, func(p tmux.Pane) bool { return p.Hooked }) && h.addHooks(ctx) == nil {
+		return h.tmux.Panes(ctx)
+	}
+	return panes, err
+}
+
+// readOptions catches up with the writes that no hook told of, from a listing begun at this time.
+func (h *Hub) readOptions(ctx context.Context, panes []tmux.Pane, listed time.Time) {
+	written := map[tmux.WindowID]bool{}
+	h.read(func() {
+		for _, pane := range panes {
+			if a := h.byPane[pane.ID]; pane.ForeignState != "" || a != nil && a.live() && a.followsOption() {
+				written[pane.Window] = true
+			}
+		}
+	})
+	var order []tmux.WindowID
+	windows := map[tmux.WindowID][]tmux.Pane{}
+	for _, pane := range panesWhere(panes, func(p tmux.Pane) bool { return written[p.Window] }) {
+		if windows[pane.Window] == nil {
+			order = append(order, pane.Window)
+		}
+		windows[pane.Window] = append(windows[pane.Window], pane)
+	}
+	for _, window := range order {
+		h.takeOption(ctx, windows[window], optionRecord{Value: windows[window][0].ForeignState, At: listed})
+	}
+}
+
+// reread brings an agent that follows the option up to date, for a command that listed no panes.
+func (h *Hub) reread(ctx context.Context, a *occupant) {
+	if r := h.peek(a); r.live() && r.followsOption() {
+		_, _ = h.survey(ctx) // the command itself finds out if tmux fails
+		nudge(h.tabs.needed)
+	}
+}
+
+// chaseSilentWriters reads the option again and again, but only while someone depends on a writer that tmux does not tell of.
+func (h *Hub) chaseSilentWriters() {
+	const every = 200 * time.Millisecond
+	for {
+		for sleep(h.ctx, every) && h.dependsOnSilentWriter() {
+			_, _ = h.survey(h.ctx) // the next round tries again
+		}
+		select {
+		case <-h.tabs.needed:
+		case <-h.ctx.Done():
+			return
+		}
+	}
+}
+
+func (h *Hub) dependsOnSilentWriter() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.ContainsFunc(h.roster, func(a *occupant) bool {
+		return a.live() && a.followsOption() && !a.Option.Heard && len(a.goals)+len(a.awaitedBy)+len(a.ledger.Messages) > 0
+	})
+}
+
+// takeOption makes a value the state of the one pane among these that it speaks for.
+func (h *Hub) takeOption(ctx context.Context, panes []tmux.Pane, write optionRecord) {
+	h.tabs.reading.Lock()
+	defer h.tabs.reading.Unlock()
+	pane, found := h.optionOwner(panes, write)
+	if !found {
+		return
+	}
+	var a *occupant
+	var r record
+	h.read(func() {
+		if a = h.byPane[pane.ID]; a != nil {
+			r = a.record
+		}
+	})
+	present := a != nil && r.live() && !r.Plain
+	if present && (r.Option.At.After(write.At) || !write.Heard && r.Option.Value == write.Value || r.Adapter != "" && r.State.Phase == state.Starting) {
+		return // it is old news, or the agent is about to speak for itself
+	}
+	o := levelOfOption(write.Value)
+	if o.Level != state.LevelCleared && (!present || !r.Option.Outranked && (!r.Bound || r.atShell())) {
+		a = h.bindWriter(ctx, pane)
+	} else if !present {
+		return
+	}
+	if a == nil {
+		return
+	}
+	_ = h.update(func() {
+		repeated := a.Option.Value == write.Value
+		a.Option.Value, a.Option.At, a.Option.Heard = write.Value, write.At, a.Option.Heard || write.Heard
+		switch {
+		case repeated || a.Option.Outranked:
+			h.touch(a)
+		case o.Level == state.LevelCleared && a.atShell() && a.Spawn.Token == "":
+			h.exit(a, nil, "its @agent_state was unset")
+		default:
+			h.observe(a, o)
+		}
+	})
+}
+
+// optionOwner picks the pane that a window's value speaks for. With several that it could, there is none.
+func (h *Hub) optionOwner(panes []tmux.Pane, write optionRecord) (tmux.Pane, bool) {
+	var agents, followers []tmux.Pane
+	leftBehind := false
+	h.read(func() {
+		for _, pane := range panes {
+			switch a := h.byPane[pane.ID]; {
+			case a == nil || a.Plain:
+			case !a.live():
+				leftBehind = leftBehind || !write.Heard && a.Option.Value == write.Value
+			case a.followsOption():
+				followers = append(followers, pane)
+			default:
+				agents = append(agents, pane)
+			}
+		}
+	})
+	switch {
+	case len(followers) > 0:
+		panes = followers
+	case len(agents) > 0:
+		panes = agents
+	case leftBehind:
+		panes = nil
+	case len(panes) > 1:
+		panes = panesWhere(panes, func(p tmux.Pane) bool {
+			leader, found := proc.Leader(p.PID)
+			return found && mayBeAgent(leader)
+		})
+	}
+	if len(panes) != 1 {
+		return tmux.Pane{}, false
+	}
+	return panes[0], true
+}
+
+// mayBeAgent rules out the programs that act on what is typed as a shell does. The option names no process, so
+// it may be left from an earlier one, or be written by the very tmux command that holds the terminal.
+func mayBeAgent(p proc.Process) bool {
+	return p.Shell() != proc.Interactive && !slices.Contains([]string{
+		"tmux", "tmux: client", "screen", "ssh", "mosh-client", "su", "sudo", "docker", "podman", "kubectl",
+		"vi", "vim", "vim.basic", "nvim", "emacs", "nano", "hx", "less", "man", "git", "sleep",
+	}, p.Name)
+}
+
+// bindWriter ties a pane to the program that the option speaks for, or else to its shell, which is never typed into.
+func (h *Hub) bindWriter(ctx context.Context, pane tmux.Pane) *occupant {
+	process, found := proc.Leader(pane.PID)
+	if found && !mayBeAgent(process) {
+		process, found = proc.Get(pane.PID)
+		found = found && process.Shell() == proc.Interactive
+	}
+	if !found {
+		return nil
+	}
+	h.read(func() {
+		if a := h.byPane[pane.ID]; a != nil && a.live() && a.Process != process.ID {
+			a.Rest = agent.Rest{} // that was the shell's prompt
+		}
+	})
+	return h.bind(ctx, pane, process, "")
+}
+
+func levelOfOption(value tmux.AgentState) state.Observation {
+	o := state.Observation{Source: state.FromOption, Kind: state.Leveled, Level: state.LevelCleared}
+	if word, err := api.ParseReport(string(value)); err == nil {
+		o.Level = state.Level(word)
+	}
+	if o.Level == state.LevelBlocked {
+		o.Dialog = &api.Dialog{Kind: api.Wall}
+	}
+	return o
+}
