@@ -8,16 +8,20 @@ import (
 	"baton/internal/tmux"
 )
 
-func TestSkillExamplesRun(t *testing.T) {
-	w := newWorld(t)
-	lead := w.agent("lead")
-	var script string
-	for _, block := range strings.Split(w.ok("skill"), "```sh\n")[1:] {
+// shellExamples joins a page's sh blocks.
+func shellExamples(page string) (script string) {
+	for _, block := range strings.Split(page, "```sh\n")[1:] {
 		code, _, _ := strings.Cut(block, "```")
 		script += code
 	}
+	return script
+}
+
+func TestSkillExamplesRun(t *testing.T) {
+	w := newWorld(t)
+	lead := w.agent("lead")
 	standIn, prompts := scripted().prepare(w, "reviewer")
-	script = strings.ReplaceAll(script, "-- codex", "-- "+tmux.ShellLine(standIn...))
+	script := strings.ReplaceAll(shellExamples(w.ok("skill")), "-- codex", "-- "+tmux.ShellLine(standIn...))
 
 	w.in(lead.pane).sh("set -e\n"+script).exits(0).mentions("re: Review the retry loop in `sync.go`.", "re: Write your full review")
 	equal(t, "the number of the reviewer's prompts", len(prompts()), 3)

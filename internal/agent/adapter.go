@@ -160,3 +160,9 @@ func WithFlags(argv, arguments []string, flags ...string) []string {
 
 // HookLine is the shell command by which an agent's hook reports.
 func (l Launch) HookLine(kind api.Kind) string { return tmux.Quote(l.Baton) + " hook " + string(kind) }
+
+// WiredVariable names the kind of agent whose launch has hooks of its own. The hooks that `baton setup` installed then keep quiet.
+const WiredVariable = "BATON_WIRED"
+
+// Wired is the entry of Wiring.Env that says so.
+func Wired(kind api.Kind) string { return WiredVariable + "=" + string(kind) }

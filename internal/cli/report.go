@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"baton/internal/agent"
 	"baton/internal/api"
 )
 
@@ -69,7 +70,8 @@ func (a *app) report(ctx context.Context, report api.Report) (err error) {
 }
 
 func (a *app) hookCommand() *cobra.Command {
-	return &cobra.Command{
+	var installed bool
+	command := &cobra.Command{
 		Use:   "hook AGENT [EVENT]",
 		Short: "Pass on a hook's payload; agents run this",
 		Long: `Pass the JSON payload on stdin to the daemon. It prints nothing, always exits with 0, returns within a second,
@@ -79,7 +81,7 @@ and does nothing outside tmux, so it never disturbs the agent that runs it.`,
 			done := make(chan struct{})
 			go func() {
 				defer close(done)
-				a.hook(command.Context(), args)
+				a.hook(command.Context(), args, installed)
 			}()
 			select {
 			case <-done:
@@ -87,11 +89,13 @@ and does nothing outside tmux, so it never disturbs the agent that runs it.`,
 			}
 		},
 	}
+	command.Flags().BoolVar(&installed, "installed", false, "say nothing for an agent that spawn has given hooks of its own")
+	return command
 }
 
-func (a *app) hook(ctx context.Context, args []string) {
+func (a *app) hook(ctx context.Context, args []string, installed bool) {
 	payload, err := a.readAtMost(api.MaxReportBytes)
-	if err != nil || len(args) == 0 {
+	if err != nil || len(args) == 0 || installed && a.getenv(agent.WiredVariable) == args[0] {
 		return
 	}
 	report := api.Report{Hook: api.Kind(args[0]), Payload: []byte(payload)}

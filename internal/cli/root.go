@@ -85,7 +85,7 @@ func (a *app) rootCommand() *cobra.Command {
 	add(groupHandOff, "Hand work over:", a.spawnCommand(), a.askCommand(), a.sendCommand(), a.waitCommand(), a.replyCommand())
 	add(groupLook, "Look:", a.listCommand(), a.topCommand(), a.readCommand(), a.showCommand(), a.messagesCommand(), a.eventsCommand())
 	add(groupControl, "Control:", a.cancelCommand(), a.interruptCommand(), a.killCommand(), a.nameCommand())
-	add(groupSetUp, "Set up:", a.demoCommand(), a.skillCommand(), a.reportCommand(), a.hookCommand(), a.mcpCommand(), a.daemonCommand(), a.completionCommand(), a.versionCommand())
+	add(groupSetUp, "Set up:", a.demoCommand(), a.setupCommand(), a.doctorCommand(), a.skillCommand(), a.reportCommand(), a.hookCommand(), a.mcpCommand(), a.daemonCommand(), a.completionCommand(), a.versionCommand())
 	root.AddCommand(a.internalCommands()...)
 	addHelp(root)
 	markRunErrors(root)

@@ -158,7 +158,7 @@ func (h *Hub) worktreeFor(ctx context.Context, r api.SpawnRequest, env []string,
 
 // withoutMarkers drops what would make the new agent think that it runs inside the caller.
 func withoutMarkers(env []string) []string {
-	markers := []string{"BATON_WIRED"}
+	markers := []string{agent.WiredVariable}
 	for _, adapter := range known.Adapters() {
 		markers = append(markers, adapter.Traits().Markers...)
 	}

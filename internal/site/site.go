@@ -54,6 +54,11 @@ func (s Site) Prepare() error {
 	if err := os.MkdirAll(s.Spool(), 0o700); err != nil {
 		return err
 	}
+	return s.Check()
+}
+
+// Check makes sure that the runtime directory is this user's alone.
+func (s Site) Check() error {
 	info, err := os.Lstat(s.Runtime)
 	if err != nil {
 		return err

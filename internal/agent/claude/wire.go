@@ -36,5 +36,6 @@ func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 	}
 	arguments, _ := agent.Arguments(launch.Argv, "claude")
 	// With "=", the flag cannot take the user's prompt for a second directory.
-	return agent.Wiring{Argv: agent.WithFlags(launch.Argv, arguments, "--plugin-dir="+plugin), Words: []string{"--plugin-dir"}}, nil
+	argv := agent.WithFlags(launch.Argv, arguments, "--plugin-dir="+plugin)
+	return agent.Wiring{Argv: argv, Env: []string{agent.Wired("claude")}, Words: []string{"--plugin-dir"}}, nil
 }

@@ -26,6 +26,7 @@ func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 		wiring.Notes = []string{"its command line sets hooks, which baton's would replace, so baton added none"}
 	} else {
 		flags = append(flags, hookFlags(launch.HookLine("codex"))...)
+		wiring.Env = append(wiring.Env, agent.Wired("codex"))
 	}
 	wiring.Argv = agent.WithFlags(launch.Argv, arguments, flags...)
 	return wiring, nil

@@ -1,4 +1,4 @@
-// Tells baton what opencode is doing. Written by baton: changes are overwritten.
+// Tells baton what opencode is doing. Written by baton.
 import { spawn } from "node:child_process"
 
 const hook = HOOK_COMMAND
