@@ -32,9 +32,10 @@ share:
 packages:
 	$(GORELEASER) release --snapshot --clean
 
-# What the tests of completion and man pages run.
+# What the tests of completion, man pages and notifications run.
 test: shells
 shells:
+	@scripts/need jq
 	@scripts/need zsh
 	@scripts/need fish
 	@scripts/need man man-db

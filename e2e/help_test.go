@@ -56,7 +56,7 @@ func TestShellsCompleteLiveNamesAndFlagValues(t *testing.T) {
 				w.eventually(typed+" is completed", func() bool {
 					mark := string(api.NewMessageID())
 					term.press("C-u", "baton "+typed, "Tab", " "+mark)
-					return regexp.MustCompile(completed + " +" + mark).MatchString(term.shows(mark))
+					return regexp.MustCompile(completed + " +" + mark).MatchString(strings.ReplaceAll(term.shows(mark), `\,`, ",")) // bash quotes a comma
 				})
 			}
 		})

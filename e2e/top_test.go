@@ -148,7 +148,7 @@ func TestTopJumps(t *testing.T) {
 	}
 	t.Run("from a popup, which closes", func(t *testing.T) {
 		w, a := prepare(t)
-		w.tmux("bind-key", "a", "display-popup", "-E", "-w", "90%", "-h", "80%", "baton top")
+		w.tmux("source-file", w.write("tmux.conf", dashboardExample(t, "tmux")))
 		term := w.terminal(80, 24, "tmux attach -t work")
 		term.shows(`\[work\]`)
 		term.press("C-b", "a")
@@ -267,4 +267,16 @@ func TestTopWithFiveHundredAgents(t *testing.T) {
 	top.shows(`1/500  1 blocked  499 idle`, `^❯ last +blocked`)
 	top.press("/", "w25", "Enter", "G")
 	top.shows(`10/10`, `^screen of w259`)
+}
+
+func TestEveryAgentIsAskedAndAnsweredFromTop(t *testing.T) {
+	everyAgent(t, func(w *world, r rig) {
+		r.ready(w, "a")
+		top := w.terminal(80, 24, "baton top")
+		top.shows(`❯ a +idle`)
+		top.press("s", "[[run touch made]] [[say It is made.]]", "Enter")
+		top.shows(`❯ a +blocked`, `^  1\. Yes`)
+		top.press("a", "1", "Enter", "Tab")
+		top.shows(`❯ a +done`, `^It is made\.$`)
+	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"baton/internal/api"
 	"baton/internal/client"
+	"baton/internal/phrase"
 )
 
 func (a *app) daemonCommand() *cobra.Command {
@@ -46,7 +47,7 @@ func (a *app) daemon(ctx context.Context, stop bool) error {
 			return
 		}
 		a.line(fmt.Sprintf("running as pid %d for %s, with %d agents and %d waits\ntmux %s at %s\njournal %s",
-			status.PID, age(status.Started), status.Agents, status.Waits, status.TmuxVersion, status.TmuxSocket, status.Journal))
+			status.PID, phrase.Age(status.Started), status.Agents, status.Waits, status.TmuxVersion, status.TmuxSocket, status.Journal))
 	})
 	return nil
 }

@@ -36,7 +36,7 @@ func (a *app) printAgents(agents []api.Agent) {
 	rows := make([][]string, len(agents))
 	for i, agent := range agents {
 		rows[i] = []string{
-			agent.Name, string(agent.State), age(agent.Since), strconv.Itoa(agent.Queued),
+			agent.Name, string(agent.State), phrase.Age(agent.Since), strconv.Itoa(agent.Queued),
 			delivery.Preview(string(agent.Kind)), agent.Pane, delivery.Preview(agent.Window), phrase.Doing(agent),
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"baton/internal/api"
+	"baton/internal/phrase"
 )
 
 func (a *app) messagesCommand() *cobra.Command {
@@ -22,7 +23,7 @@ func (a *app) messagesCommand() *cobra.Command {
 			a.print(response.Messages, func() {
 				var rows [][]string
 				for _, m := range response.Messages.Messages {
-					rows = append(rows, []string{string(m.ID), string(m.Status), cmp.Or(string(m.Outcome), "-"), cmp.Or(m.From, "-"), m.To, age(m.Time), m.Preview, m.Reason})
+					rows = append(rows, []string{string(m.ID), string(m.Status), cmp.Or(string(m.Outcome), "-"), cmp.Or(m.From, "-"), m.To, phrase.Age(m.Time), m.Preview, m.Reason})
 				}
 				a.table([]string{"ID", "STATUS", "OUTCOME", "FROM", "TO", "AGE", "TEXT", "NOTE"}, rows)
 			})

@@ -7,13 +7,11 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"time"
 
 	"golang.org/x/term"
 
 	"baton/internal/api"
 	"baton/internal/delivery"
-	"baton/internal/phrase"
 )
 
 // Write errors are not checked here: a closed pipe ends the process by its signal.
@@ -59,8 +57,6 @@ func (a *app) hint(text string) {
 		a.say("hint: " + text)
 	}
 }
-
-func age(t time.Time) string { return phrase.Age(t) }
 
 func describeDialog(name string, dialog *api.Dialog) string {
 	text := fmt.Sprintf("%s asks (%s, dialog %s): %s", name, dialog.Kind, dialog.ID, dialog.Detail)

@@ -29,7 +29,7 @@ func (a *app) showCommand() *cobra.Command {
 
 func describeAgent(d *api.AgentDetail) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s: %s for %s, turn %d\n", d.Name, d.State, age(d.Since), d.Turn)
+	fmt.Fprintf(&out, "%s: %s for %s, turn %d\n", d.Name, d.State, phrase.Age(d.Since), d.Turn)
 	fmt.Fprintf(&out, "%s in pane %s of %s, pid %d, in %s\n", d.Kind, d.Pane, d.Window, d.PID, d.Cwd)
 	if d.Blocked != nil {
 		fmt.Fprintf(&out, "%s\nhint: %s\n", describeDialog(d.Name, d.Blocked), d.Blocked.Hint(d.Name))
@@ -46,7 +46,7 @@ func describeAgent(d *api.AgentDetail) string {
 	}
 	section("Evidence", len(d.Evidence))
 	for _, e := range d.Evidence {
-		fmt.Fprintf(&out, "  %4s ago  %s: %s\n", age(e.Time), e.Source, e.What)
+		fmt.Fprintf(&out, "  %4s ago  %s: %s\n", phrase.Age(e.Time), e.Source, e.What)
 	}
 	section("Processes (+ holds the terminal)", len(d.Processes))
 	if len(d.Processes) > 0 {

@@ -97,7 +97,7 @@ say why.
 
     [notify]
     # A shell line, which gets one JSON object on stdin. Default: none.
-    command = 'notify-send baton "$(jq -r .summary)"'
+    command = 'notify-send -- baton "$(jq -r .summary)"'
     # When it runs. There are also followup, interrupted and exited.
     on = ["blocked", "done", "error", "background"]
     # When it is killed.

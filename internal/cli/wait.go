@@ -187,7 +187,7 @@ func (b *statusBoard) change(apply func()) {
 	}
 	b.drawn = min(len(b.targets), height-1)
 	for _, target := range b.targets[:b.drawn] {
-		line := fmt.Sprintf("%-16s %-9s %4s  %s", target.Name, target.State, age(target.Since), phrase.Doing(target))
+		line := fmt.Sprintf("%-16s %-9s %4s  %s", target.Name, target.State, phrase.Age(target.Since), phrase.Doing(target))
 		out.WriteString(ansi.Truncate(line, width-1, "…") + "\n")
 	}
 	_, _ = b.Err.WriteString(out.String())

@@ -30,7 +30,7 @@ func main() {
 
 func run(args []string) (err error) {
 	if len(args) == 2 {
-		args = append(args, "120", "24")
+		args = append(args, "120", "20")
 	}
 	if len(args) != 4 {
 		return errors.New("usage: screenshot BATON FILE [WIDTH HEIGHT]")
