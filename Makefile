@@ -3,13 +3,14 @@ AGENTS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/baton-agents
 PREFIX ?= $(HOME)/.local
 # For example GO_TEST_FLAGS=-race.
 GO_TEST_FLAGS ?=
+VERSION ?= $(shell git describe --tags --always --dirty --abbrev=12 2>/dev/null)
 GORELEASER ?= $(or $(shell command -v goreleaser),go run github.com/goreleaser/goreleaser/v2@v2.17.0)
 MANUAL = CGO_ENABLED=0 go run -trimpath ./tools/manual
 
 .PHONY: build install demo test test-agents agents lint tmux sshd
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/baton ./cmd/baton
+	CGO_ENABLED=0 go build -trimpath -ldflags "-X baton/internal/cli.release=$(VERSION)" -o bin/baton ./cmd/baton
 
 install: build
 	install -d "$(PREFIX)/bin"

@@ -95,6 +95,10 @@ say why.
     # finished. It applies to agents that start after the change.
     background_after = "2m"
 
+    # The machines that --all-hosts covers, and the only ones that the
+    # MCP tools reach. Default: none.
+    hosts = ["build-box"]
+
     [notify]
     # A shell line, which gets one JSON object on stdin. Default: none.
     command = 'notify-send -- baton "$(jq -r .summary)"'

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// release is set by the linker in a package build, and never changed.
+// release is set by the linker in a build by make or GoReleaser, and never changed.
 var release string
 
-// version is the package's, or else the module's, which Go takes from the git tag or commit that was built.
+// version is that, or else the module's, which Go takes from the git tag or commit that was built.
 func version() string {
 	if release != "" {
 		return release
