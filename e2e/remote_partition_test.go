@@ -150,3 +150,21 @@ func TestRemoteSilentHost(t *testing.T) {
 	sending.result().exits(0)
 	far.wokenBy("once")
 }
+
+func TestRemoteTop(t *testing.T) {
+	w := newWorld(t)
+	vm := w.machines("vm")[0]
+	w.configureHosts("vm")
+	w.agent("near")
+	far := vm.worker("far")
+	top, piped := w.terminal(100, 24, "baton top --all-hosts"), w.start("top", "--host", "vm")
+	top.shows("near +idle", "far@vm +idle")
+	far.ask("[[run true]]").exits(5)
+	top.shows("far@vm +blocked")
+	w.eventually("the pipe tells of it", func() bool { return strings.Contains(piped.stdout.String(), "far@vm\tblocked") })
+	vm.SetDown(true)
+	top.shows("near +idle", "vm is unreachable")
+	w.eventually("the pipe names the host", func() bool { return strings.Contains(piped.stderr.String(), "vm is unreachable") })
+	vm.SetDown(false)
+	top.shows("far@vm +blocked")
+}

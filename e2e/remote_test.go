@@ -287,3 +287,22 @@ func TestRemoteCallerKeptToAgents(t *testing.T) {
 	_, ever := hosts[1].Connections()
 	equal(t, "the number of connections to the other host", ever, 0)
 }
+
+func TestRemoteThroughMCP(t *testing.T) {
+	w := newWorld(t)
+	vm := w.machines("vm", "other")[0]
+	w.configureHosts("vm")
+	b := w.tools()
+	cursor := b.call("session_events_poll", args{"allHosts": true}).Get("nextCursor").Str
+	started := w.has(b.call("agent_start", args{"command": scriptedCommand(), "name": "w", "host": "vm", "prompt": "[[say hi]]"}), "sessionId", "w@vm", "cwd", vm.Home)
+	found := w.has(b.call("session_monitor", monitoring("w@vm").and("since", cursor)), "sessionId", "w@vm", "reply", "hi", "gap", "")
+	w.has(b.call("agent_output", args{"sessionId": started.Get("message.id").Str}), "reply", "hi")
+	w.has(b.call("agent_prompt", args{"sessionId": "w@vm", "prompt": "[[say again]]", "wait": true}), "reply", "again")
+	w.has(b.call("session_events_poll", args{"since": found.Get("nextCursor").Str, "types": []string{"turn-end"}}), "events.#", "1", "events.0.sessionId", "w@vm")
+	w.has(b.call("session_list", args{"allHosts": true}), "agents.0.sessionId", "w@vm")
+	b.call("agent_prompt", args{"sessionId": "w@vm", "prompt": "[[sleep 1h]]"})
+	b.fails("agent_kill", args{"sessionId": "w@vm"}, `agent_kill {sessionId: \"w@vm\", force: true}`)
+	w.has(b.call("agent_interrupt", args{"sessionId": "w@vm"}), "state", "idle")
+	b.call("agent_kill", args{"sessionId": "w@vm"})
+	b.fails("agent_start", args{"command": scriptedCommand(), "host": "other"}, "not a configured host")
+}

@@ -49,7 +49,7 @@ take one before you spawn or send, and nothing after it is missed.`,
 
 func (a *app) events(ctx context.Context, request api.EventsRequest) error {
 	all := api.EventPage{Events: []api.Event{}}
-	follow, limited := request.Block, request.Limit > 0
+	follow, limited, sayUnreachable := request.Block, request.Limit > 0, a.sayingUnreachable()
 	// The first request does not block, so that a follower holds a cursor before it can lose its connection.
 	for request.Block = false; ; request.Block = follow {
 		response, err := a.call(ctx, api.Request{Events: &request}, nil)
@@ -57,7 +57,7 @@ func (a *app) events(ctx context.Context, request api.EventsRequest) error {
 			return err
 		}
 		page := response.Events
-		a.sayUnreachable(page.Unreachable, all.Unreachable...)
+		sayUnreachable(page.Unreachable)
 		all.NextCursor, all.More, all.Gap, all.Unreachable = page.NextCursor, page.More, all.Gap || page.Gap, page.Unreachable
 		if page.Gap && (follow || !a.json) {
 			page.Events = append([]api.Event{{Cursor: request.Since, Time: time.Now(), Type: api.EventGap, Detail: "some events after this cursor were pruned, or are on a host that it does not cover"}}, page.Events...)

@@ -15,12 +15,21 @@ func addHostFlags(command *cobra.Command, reach *api.Reach) {
 	command.Flags().BoolVar(&reach.AllHosts, "all-hosts", false, "cover this machine and the hosts in config.toml")
 }
 
-// sayUnreachable names the hosts that an answer lacks, but for those that have been named before.
-func (a *app) sayUnreachable(missing []api.HostFailure, before ...api.HostFailure) {
+// sayUnreachable names the hosts that an answer lacks.
+func (a *app) sayUnreachable(missing []api.HostFailure) {
 	for _, failure := range missing {
-		if !slices.ContainsFunc(before, func(other api.HostFailure) bool { return other.Host == failure.Host }) {
-			a.complain(failure.Error)
-		}
+		a.complain(failure.Error)
+	}
+}
+
+// sayingUnreachable is sayUnreachable for a run of answers: it names a host each time that it goes.
+func (a *app) sayingUnreachable() func([]api.HostFailure) {
+	var before []api.HostFailure
+	return func(missing []api.HostFailure) {
+		a.sayUnreachable(slices.DeleteFunc(slices.Clone(missing), func(failure api.HostFailure) bool {
+			return slices.ContainsFunc(before, func(other api.HostFailure) bool { return other.Host == failure.Host })
+		}))
+		before = missing
 	}
 }
 

@@ -35,6 +35,7 @@ In a pipe, or with --json, print a line for each agent and then one for each cha
 		},
 	}
 	command.Flags().Var(&history, "history", "how far back the strips reach (default 30m)")
+	addHostFlags(command, &options.List.Reach)
 	return command
 }
 
@@ -42,10 +43,11 @@ func (a *app) top(ctx context.Context, options top.Options) (err error) {
 	if options.Service, err = a.client(); err != nil {
 		return err
 	}
-	options.Tmux, options.Environ = a.server(), a.Environ
+	options.Tmux, options.Environ, options.Events.Reach = a.server(), a.Environ, options.List.Reach
 	if isTerminal(a.Out) && !a.json && a.getenv("TERM") != "dumb" {
 		return top.Run(ctx, options, a.Out)
 	}
+	options.Unreachable = a.sayingUnreachable()
 	return top.Changes(ctx, options, func(change top.Change) {
 		a.print(change, func() {
 			detail := phrase.Doing(api.Agent{Blocked: change.Blocked, ExitCode: change.ExitCode})

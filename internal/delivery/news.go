@@ -30,6 +30,8 @@ type News struct {
 	Cause Cause `json:"cause"`
 	// Text is where the reply is stored, or after an exit the last screen.
 	Text journal.TextID `json:"textId,omitempty"`
+	// OneWay is set if the receiver may have no way to reach the agent, and so to fetch a long reply.
+	OneWay bool `json:"oneWay,omitempty"`
 }
 
 // Notice reports whether the message only brings news.
@@ -63,7 +65,7 @@ func (n News) Tell(reply string) string {
 	case reply == "":
 		what, quoted = "The cause", n.Detail
 	}
-	if quoted = Clean(quoted); len(quoted) > longestForwarded {
+	if quoted = Clean(quoted); len(quoted) > longestForwarded && (!n.OneWay || len(quoted) > api.MaxMessageBytes) {
 		fmt.Fprintf(&out, " %s has %d bytes: read it with `baton read %s`.", what, len(quoted), where)
 	} else if quoted != "" {
 		fence := strings.Repeat("`", max(3, longestRun(quoted, '`')+1))

@@ -123,12 +123,14 @@ func (h *Hub) importNews(result api.Result) delivery.News {
 }
 
 // releaseFromAbroad is safe to repeat, and does nothing for a message that is no longer held.
-func (h *Hub) releaseFromAbroad(r api.ReleaseRequest) error {
+func (h *Hub) releaseFromAbroad(caller api.Caller, r api.ReleaseRequest) error {
 	return h.update(func() {
 		if m := h.messages[r.ID]; m != nil && m.Stage == delivery.Held && slices.Contains(m.Abroad, r.Awaited) {
 			m.Abroad = slices.DeleteFunc(slices.Clone(m.Abroad), func(label string) bool { return label == r.Awaited })
 			h.hearOf(h.agents[m.Receiver], delivery.Cause(r.Result.Cause))
-			h.advance(m, h.importNews(r.Result), 0)
+			news := h.importNews(r.Result)
+			news.OneWay = caller.Origin.Host != ""
+			h.advance(m, news, 0)
 		}
 	})
 }

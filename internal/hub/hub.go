@@ -168,7 +168,7 @@ func (h *Hub) Call(ctx context.Context, r api.Request, progress func(api.Progres
 	case r.Rename != nil:
 		out.Agent, err = h.rename(ctx, r.Caller, *r.Rename)
 	case r.Release != nil:
-		err = h.releaseFromAbroad(*r.Release)
+		err = h.releaseFromAbroad(r.Caller, *r.Release)
 	default:
 		err = api.Errorf(api.CodeUsage, "the daemon does not know this request").Hintf("run `baton daemon stop`, then the command again")
 	}

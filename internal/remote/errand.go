@@ -63,7 +63,7 @@ func (r *Router) stopErrand(id api.MessageID) {
 func (c *caller) persist(ctx context.Context, host string, request api.Request) (api.Response, error) {
 	for {
 		response, err := c.on(ctx, host, request, forever, nil)
-		if code := api.CodeOf(err); code != api.CodeDaemon && code != api.CodeJournal && code != api.CodeTmux {
+		if !outOfOrder(err) {
 			return response, err
 		}
 		select {

@@ -17,6 +17,11 @@ type reply struct {
 
 func (r reply) unreachable() bool { return api.CodeOf(r.err) == api.CodeUnreachable }
 
+// outOfOrder reports whether a failure is the machine's and not the request's.
+func outOfOrder(err error) bool {
+	return slices.Contains([]api.Code{api.CodeDaemon, api.CodeJournal, api.CodeTmux}, api.CodeOf(err))
+}
+
 // covered lists the machines of a reach, each once.
 func (c *caller) covered(reach api.Reach) ([]string, error) {
 	var hosts []string
@@ -70,7 +75,7 @@ func sift(replies []reply) (answered []reply, missing []api.HostFailure, err err
 		switch {
 		case r.err == nil:
 			answered = append(answered, r)
-		case r.unreachable(), r.host != here && api.CodeOf(r.err) != api.CodeBadCursor && api.CodeOf(r.err) != api.CodeNotFound && api.CodeOf(r.err) != api.CodeUsage:
+		case r.unreachable(), r.host != here && outOfOrder(r.err):
 			missing = append(missing, api.HostFailure{Host: r.host, Error: api.AsError(r.err)})
 		default:
 			return nil, nil, r.err
@@ -93,9 +98,11 @@ func (c *caller) list(ctx context.Context, r api.ListRequest) (api.Response, err
 		return api.Response{}, err
 	}
 	list, at := &api.AgentList{Agents: []api.Agent{}, Unreachable: missing}, positions{}
+	var warnings []*api.Error
 	for _, part := range answered {
+		warnings = append(warnings, part.Warnings...)
 		list.Agents, at[part.host] = append(list.Agents, part.List.Agents...), part.List.Cursor
 	}
 	list.Cursor = at.cursor()
-	return api.Response{List: list}, nil
+	return api.Response{List: list, Warnings: warnings}, nil
 }

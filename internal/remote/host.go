@@ -15,7 +15,7 @@ const (
 	keptWarm = 10 * time.Minute
 	// blip is how long after a link is lost a request still waits for the next.
 	blip = 15 * time.Second
-	// The pause between two attempts to connect doubles from the first to the longest.
+	// The pause between two attempts to connect doubles from the first to the longest, until the host answers a request.
 	firstPause, longestPause = 20 * time.Millisecond, 15 * time.Second
 )
 
@@ -23,7 +23,7 @@ const (
 type stamina int
 
 const (
-	// once gives up on the first failure to connect.
+	// once gives up on the first failure to connect, and takes a recent one for its own.
 	once stamina = iota
 	// pastBlips also tries again while the host was connected a moment ago.
 	pastBlips
@@ -59,7 +59,7 @@ func (h *host) call(ctx context.Context, request api.Request, how stamina, progr
 	login, attempt := request.Login, api.NewAttempt(withoutLogin(request))
 	input := api.InputNone
 	for losses, failures := 0, 0; ; {
-		l, failed := h.connect(ctx, login, failures > 0 || losses > 1)
+		l, failed := h.connect(ctx, login, how, how == forever || failures > 0 || losses > 1)
 		if ctx.Err() != nil {
 			return api.Response{}, ctx.Err()
 		}
@@ -118,14 +118,14 @@ func unanswered(failure api.Error, request api.Request, host string, input api.I
 
 // connect returns the link, or the fault of one attempt to make it. A caller that has
 // tried before waits out the pause, so that many of them are no harder on the host than one.
-func (h *host) connect(ctx context.Context, login api.Login, again bool) (*link, fault) {
+func (h *host) connect(ctx context.Context, login api.Login, how stamina, again bool) (*link, fault) {
 	for tried := false; ctx.Err() == nil; {
 		h.mu.Lock()
 		l, failed, changed, pause := h.link, h.fault, h.changed, time.Until(h.retryAt)
 		if l != nil && l.ctx.Err() != nil {
 			l, h.link, h.lostAt = nil, nil, time.Now()
 		}
-		if l != nil || tried && failed.err != nil {
+		if l != nil || failed.err != nil && (tried || how == once && pause > 0) {
 			h.mu.Unlock()
 			return l, failed
 		}
@@ -152,9 +152,7 @@ func (h *host) dial(login api.Login) {
 	defer r.hold()()
 	l, failed := dial(r.ctx, h.name, r.freshest(login), &r.tasks)
 	h.mu.Lock()
-	if h.pause = min(max(2*h.pause, firstPause), longestPause); l != nil {
-		h.pause = firstPause
-	}
+	h.pause = min(max(2*h.pause, firstPause), longestPause)
 	h.link, h.fault, h.dialing, h.retryAt = l, failed, false, time.Now().Add(h.pause)
 	close(h.changed)
 	h.changed = make(chan struct{})
@@ -202,7 +200,7 @@ func (h *host) justLost() bool {
 func (h *host) answered() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.silent = false
+	h.silent, h.pause, h.retryAt = false, 0, time.Time{}
 }
 
 // giveUp notes that the host has not answered in time, and returns that as a failure.

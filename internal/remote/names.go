@@ -1,9 +1,7 @@
 package remote
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"baton/internal/api"
 )
@@ -49,6 +47,9 @@ func nameProgress(p api.Progress, host string) api.Progress {
 
 // nameResponse leaves the cursors of lists, waits and events to those who merge them.
 func nameResponse(r api.Response, host string) api.Response {
+	for i, warning := range r.Warnings {
+		r.Warnings[i] = explainFrom(*warning, host)
+	}
 	if r.Agent != nil {
 		nameAgent(r.Agent, host)
 	}
@@ -90,32 +91,26 @@ func explainFrom(failure api.Error, host string) *api.Error {
 	return &failure
 }
 
-// A hint names things in two ways: in a command, and in a list of choices.
-var (
-	commandInHint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`baton [^`]+`") })
-	choiceInHint  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[:,] [^ ,;]+( \(|[,;]|$)`) })
-)
-
+// nameInHint covers the two ways in which a hint names things: in a list of choices, and in commands.
 func nameInHint(hint, host string) string {
-	if hint == "" {
-		return ""
-	}
-	if choices, found := strings.CutPrefix(hint, "use one of"); found {
-		// Two passes, as each match takes the comma that starts the next.
-		for range 2 {
-			choices = choiceInHint().ReplaceAllStringFunc(choices, func(choice string) string {
-				name := strings.TrimRight(choice[2:], " (,;")
-				if name == "none" {
-					return choice
-				}
-				return choice[:2] + api.OnHost(name, host) + choice[2+len(name):]
-			})
+	const choose = "use one of: "
+	if rest, found := strings.CutPrefix(hint, choose); found {
+		list, _, _ := strings.Cut(rest, ";")
+		choices := strings.Split(list, ", ")
+		for i, choice := range choices {
+			if name, _, _ := strings.Cut(choice, " ("); !strings.Contains(name, " ") && name != "none" {
+				choices[i] = api.OnHost(name, host) + choice[len(name):]
+			}
 		}
-		hint = "use one of" + choices
+		hint = choose + strings.Join(choices, ", ") + rest[len(list):]
 	}
-	return commandInHint().ReplaceAllStringFunc(hint, func(quoted string) string {
-		return "`" + nameInCommand(strings.Split(strings.Trim(quoted, "`"), " "), host) + "`"
-	})
+	pieces := strings.Split(hint, "`")
+	for i := 1; i < len(pieces); i += 2 {
+		if strings.HasPrefix(pieces[i], "baton ") {
+			pieces[i] = nameInCommand(strings.Split(pieces[i], " "), host)
+		}
+	}
+	return strings.Join(pieces, "`")
 }
 
 func nameInCommand(words []string, host string) string {

@@ -96,8 +96,8 @@ func outcome(err error, success string) acted {
 // jump shows the agent's pane: inside tmux by switching to it, and outside by attaching until the user detaches.
 func (d *dashboard) jump(a api.Agent) tea.Cmd {
 	pane := tmux.PaneID(a.Pane)
-	if _, host := api.SplitHost(a.Name); host != "" {
-		d.notice = notice{text: "its pane is on " + host + ": there, run `tmux attach -t " + a.Pane + "`", failed: true}
+	if own, host := api.SplitHost(a.Pane); host != "" {
+		d.notice = notice{text: "its pane is on " + host + ": there, run `tmux attach -t " + own + "`", failed: true}
 		return nil
 	}
 	if !d.Tmux.Holds(d.getenv) {

@@ -186,6 +186,12 @@ func (d *dashboard) take(listed api.Response) {
 	for _, warning := range listed.Warnings {
 		d.warning = notice{text: warning.Message + ": " + warning.Hint, failed: true}
 	}
+	if missing := listed.List.Unreachable; len(missing) > 0 {
+		d.warning = notice{text: missing[0].Error.Message, failed: true}
+		for _, other := range missing[1:] {
+			d.warning.text = other.Host + " is unreachable; " + d.warning.text
+		}
+	}
 	d.arrange()
 }
 

@@ -27,6 +27,8 @@ type Options struct {
 	// Tmux is the server whose panes can be jumped to.
 	Tmux    tmux.Server
 	Environ []string
+	// Unreachable, if set, is given the hosts that each page of events lacks.
+	Unreachable func([]api.HostFailure)
 }
 
 func (o Options) getenv(name string) string { return agent.Getenv(o.Environ, name) }
@@ -73,7 +75,9 @@ func (o Options) follow(ctx context.Context, request api.EventsRequest, take fun
 		case err != nil:
 			return err
 		default:
-			take(response.Events.Events)
+			if take(response.Events.Events); o.Unreachable != nil {
+				o.Unreachable(response.Events.Unreachable)
+			}
 			request.Since, request.From, request.Block = response.Events.NextCursor, time.Time{}, true
 		}
 	}
