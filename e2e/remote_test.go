@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"baton/internal/api"
@@ -305,4 +306,51 @@ func TestRemoteThroughMCP(t *testing.T) {
 	w.has(b.call("agent_interrupt", args{"sessionId": "w@vm"}), "state", "idle")
 	b.call("agent_kill", args{"sessionId": "w@vm"})
 	b.fails("agent_start", args{"command": scriptedCommand(), "host": "other"}, "not a configured host")
+}
+
+func TestRemoteManualExamplesRun(t *testing.T) {
+	w := newWorld(t)
+	hosts := w.machines("vm1", "vm2")
+	hosts[0].write(filepath.Join(hosts[0].Home, "src/api/keep"), "")
+	page, err := os.ReadFile("../docs/remote.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	script := strings.ReplaceAll(shellExamples(string(page)), "-- claude", "-- baton "+term.Command)
+	w.sh("set -e\n"+script).exits(0).mentions("re: Which port", "done api@vm1", "web@vm2\t")
+	w.eventually("the hand-off is answered", func() bool { return strings.Contains(w.baton("read", "web@vm2", "--reply").stdout, "Call /health") })
+}
+
+func TestRemoteLargestMessage(t *testing.T) {
+	w := newLoadedWorld(t)
+	a := w.machines("vm")[0].worker("w")
+	text := strings.Repeat("<é>\"\\ 9\n", api.MaxMessageBytes/9) + "."
+	w.fed(text).ok("ask", "w@vm", "-")
+	a.took(text)
+}
+
+// A request that is repeated over a new link can arrive while the original is still being taken.
+func TestRepeatsThatOverlapActOnce(t *testing.T) {
+	w := newWorld(t)
+	w.shell()
+	c, err := w.Client()
+	if err != nil {
+		t.Fatal(err)
+	}
+	command, prompts := scripted().prepare(w, "w")
+	for _, request := range []api.Request{
+		{Spawn: &api.SpawnRequest{Token: "token", Name: "w", Command: command, Env: w.Env, Cwd: w.Work}},
+		{Send: &api.SendRequest{ID: api.NewMessageID(), Target: "w", Text: "once", Wait: true}},
+	} {
+		var repeats sync.WaitGroup
+		for range 16 {
+			repeats.Go(func() {
+				if _, err := c.Call(t.Context(), request, nil); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		repeats.Wait()
+	}
+	(&worker{world: w, name: "w", prompts: prompts}).wokenBy("once")
 }
