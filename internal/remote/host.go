@@ -74,7 +74,6 @@ func (h *host) call(ctx context.Context, request api.Request, how stamina, progr
 		}
 		began := time.Now()
 		response, err := l.call(ctx, attempt.Request(), func(p api.Progress) {
-			h.answered()
 			if losses = 0; how == onceBegun {
 				how = forever
 			}
@@ -82,9 +81,6 @@ func (h *host) call(ctx context.Context, request api.Request, how stamina, progr
 				progress(p)
 			}
 		})
-		if ctx.Err() == nil && !errors.Is(err, errLost) {
-			h.answered()
-		}
 		if failure, refused := errors.AsType[*api.Error](err); refused {
 			return response, explainFrom(*failure, h.name)
 		}
@@ -150,7 +146,7 @@ func (h *host) connect(ctx context.Context, login api.Login, how stamina, again 
 func (h *host) dial(login api.Login) {
 	r := h.router
 	defer r.hold()()
-	l, failed := dial(r.ctx, h.name, r.freshest(login), &r.tasks)
+	l, failed := dial(r.ctx, h.name, r.freshest(login), &r.tasks, h.answered)
 	h.mu.Lock()
 	h.pause = min(max(2*h.pause, firstPause), longestPause)
 	h.link, h.fault, h.dialing, h.retryAt = l, failed, false, time.Now().Add(h.pause)

@@ -32,7 +32,8 @@ type link struct {
 }
 
 // dial runs ssh, and returns once the far end has greeted. tasks counts the link until ssh has exited.
-func dial(ctx context.Context, host string, login api.Login, tasks *sync.WaitGroup) (*link, fault) {
+// answered is called for every line that comes, also one that comes too late for its caller.
+func dial(ctx context.Context, host string, login api.Login, tasks *sync.WaitGroup, answered func()) (*link, fault) {
 	l := &link{orders: make(chan []byte), calls: map[uint64]chan api.Frame{}}
 	l.ctx, l.close = context.WithCancel(ctx)
 	command, err := sshCommand(l.ctx, host, login)
@@ -62,7 +63,7 @@ func dial(ctx context.Context, host string, login api.Login, tasks *sync.WaitGro
 		slow.Stop()
 		tasks.Go(func() { l.write(in) })
 		tasks.Go(func() {
-			l.read(lines)
+			l.read(lines, answered)
 			_ = command.Wait() // the next attempt says why, if the cause lasts
 		})
 		return l, fault{}
@@ -97,13 +98,14 @@ func (l *link) write(in io.Writer) {
 }
 
 // read never waits for a caller. One that falls behind misses only progress that later progress replaces.
-func (l *link) read(lines *bufio.Scanner) {
+func (l *link) read(lines *bufio.Scanner, answered func()) {
 	defer l.close()
 	for {
 		a, err := readAnswer(lines)
 		if err != nil {
 			return
 		}
+		answered()
 		l.mu.Lock()
 		frames := l.calls[a.ID]
 		if a.Progress == nil {
