@@ -7,7 +7,7 @@ VERSION ?= $(shell git describe --tags --always --dirty --abbrev=12 2>/dev/null)
 GORELEASER ?= $(or $(shell command -v goreleaser),go run github.com/goreleaser/goreleaser/v2@v2.17.0)
 MANUAL = CGO_ENABLED=0 go run -trimpath ./tools/manual
 
-.PHONY: build install demo test test-agents agents lint tmux sshd
+.PHONY: build install demo test test-agents agents bench lint tmux sshd
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X baton/internal/cli.release=$(VERSION)" -o bin/baton ./cmd/baton
@@ -59,6 +59,10 @@ agents:
 	cmp -s e2e/agents/package.json "$(AGENTS)/installed" || { \
 		cp e2e/agents/package.json "$(AGENTS)/" && npm install --prefix "$(AGENTS)" --no-audit --no-fund --no-package-lock && \
 		cp e2e/agents/package.json "$(AGENTS)/installed"; }
+
+# For example BENCH="handoff scale" for some sections only.
+bench: build tmux agents
+	go run ./bench -baton bin/baton -agents "$(AGENTS)" $(BENCH)
 
 lint:
 	golangci-lint run ./...

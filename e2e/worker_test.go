@@ -1,9 +1,6 @@
 package e2e
 
 import (
-	"bytes"
-	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -79,21 +76,12 @@ func (w *world) agent(name string, flags ...string) *worker {
 
 func (w *world) logOf(name string) string { return filepath.Join(w.Root, name+".log") }
 
-func (w *world) entries(name string) (entries []term.Entry) {
-	data, _ := os.ReadFile(w.logOf(name)) // it is made with the first entry
-	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
-		var entry term.Entry
-		if decoder.Decode(&entry) != nil {
-			return entries
-		}
-		entries = append(entries, entry)
-	}
-}
+func (w *world) entries(name string) []term.Entry { return term.ReadLog(w.logOf(name)) }
 
 // answers returns what a scripted agent's dialogs were answered with.
 func (a *worker) answers() (answers []string) {
 	for _, entry := range a.entries(a.name) {
-		if entry.Prompt == "" {
+		if entry.Prompt == "" && !entry.Rested {
 			answers = append(answers, entry.Answer)
 		}
 	}

@@ -61,7 +61,9 @@ func (n News) Tell(reply string) string {
 			quoted += fmt.Sprintf("\n%d. %s", i+1, option)
 		}
 	case n.Outcome == api.OutcomeExited:
-		quoted = ""
+		if quoted = ""; n.Detail != "" {
+			out.WriteString(" Note: " + n.Detail + ".")
+		}
 	case reply == "":
 		what, quoted = "The cause", n.Detail
 	}

@@ -122,7 +122,7 @@ func (h *Hub) bind(ctx context.Context, pane tmux.Pane, process proc.Process, ad
 		return nil
 	}
 	if r := h.peek(a); r.adapter().Traits().PrintsStatus && !r.atShell() {
-		h.ensureTap(ctx, a)
+		h.ensureTap(a)
 		// A pane that is tapped late has only its title to tell what it is doing.
 		if title, err := h.tmux.Title(ctx, r.Pane); err == nil && r.Adapter != "" && r.Spawn.Token == "" {
 			_ = h.update(func() {
@@ -201,10 +201,10 @@ func (h *Hub) occupantOf(ctx context.Context, pane tmux.Pane, caller api.Caller)
 }
 
 // listen taps a pane that has not reported, in case its program does from now on. A shell is left alone.
-func (h *Hub) listen(ctx context.Context, a *occupant) {
+func (h *Hub) listen(a *occupant) {
 	if r := h.peek(a); r.Plain && r.live() {
 		if leader, found := proc.Leader(r.Root.PID); found && leader.Shell() != proc.Interactive {
-			h.ensureTap(ctx, a)
+			h.ensureTap(a)
 		}
 	}
 }

@@ -68,16 +68,16 @@ func (c *courier) step() (rest nap, tapped bool) {
 	a := c.agent
 	var r record
 	var flight, next *delivery.Message
-	wanted, storing := false, false
+	wanted, blind := false, false
 	c.read(func() {
 		select {
 		case <-a.kick:
 		default:
 		}
-		r, tapped, storing = a.record, c.taps[a.Pane] != nil, a.dirty
+		r, tapped, blind = a.record, c.taps[a.Pane] != nil, a.dirty || c.awaitsTap(a)
 		flight, next, wanted = a.ledger.Flight(), a.ledger.Next(&a.State), a.awaitsReadiness()
 	})
-	if storing || !r.live() || r.Spawn.Token != "" && !r.Spawn.Launched {
+	if blind || !r.live() || r.Spawn.Token != "" && !r.Spawn.Launched {
 		return nap{}, tapped
 	}
 	rest = c.watchScreen(r, wanted, tapped)

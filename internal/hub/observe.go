@@ -70,13 +70,8 @@ func (h *Hub) follow(a *occupant, change state.Change) {
 	case state.TurnBegan:
 		event.Type = api.EventTurnStart
 		// A narrated turn names its message only with its prompt, an instant later.
-		if flight := a.ledger.Flight(); owner == nil && flight != nil && flight.Stage == delivery.Submitted {
-			owner = flight
-		}
-		if owner != nil {
-			a.Hops = owner.Hops
-		} else if a.State.Owed.IsZero() && len(a.State.Tasks) == 0 {
-			a.Hops = 0
+		if owner == nil && a.ledger.Flight() == nil && !change.Continued && !a.State.Busy() {
+			a.Hops = 0 // a person has spoken
 		}
 	case state.TurnEnded:
 		h.endTurn(a, change, reply, moved, &event)

@@ -35,7 +35,7 @@ func (h *Hub) restore() error {
 	for _, a := range roster {
 		if r := h.peek(a); r.live() && r.Server == h.serverID() {
 			h.recoverWrites(a)
-			if r.Tap.Status == tapHeld && inherited[r.Pane] == nil {
+			if (r.Tap.Status == tapHeld || r.Tap.Status == tapReleased) && inherited[r.Pane] == nil {
 				h.retap(a)
 			}
 		}

@@ -98,7 +98,7 @@ func (h *Hub) accept(ctx context.Context, caller api.Caller, sender *occupant, r
 	if err != nil {
 		return nil, err
 	}
-	h.listen(ctx, a)
+	h.listen(a)
 	m, err := h.draft(ctx, caller, sender, a, r)
 	if err != nil {
 		return nil, err
@@ -225,7 +225,7 @@ func (h *Hub) draft(ctx context.Context, caller api.Caller, sender, a *occupant,
 		if err != nil {
 			return nil, err
 		}
-		h.listen(ctx, awaited)
+		h.listen(awaited)
 		if other := h.peek(awaited); other.hopeless() && other.Spawn.Token == "" {
 			return nil, neverEnds(other.Name)
 		} else if !slices.Contains(m.After, other.ID) {

@@ -78,7 +78,7 @@ func (h *Hub) spawn(ctx context.Context, caller api.Caller, r api.SpawnRequest) 
 	if err := h.tmux.KeepOnExit(h.ctx, h.peek(a).Pane); err != nil {
 		return nil, err
 	}
-	h.ensureTap(h.ctx, a)
+	h.ensureTap(a)
 	return h.summaryOf(a), h.offer(a, plan)
 }
 

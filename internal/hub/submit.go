@@ -97,6 +97,7 @@ func (c *courier) submit(m *delivery.Message, v *view) {
 			return
 		}
 		if m.Enters == 0 {
+			a.Hops = m.Hops // the agent can send before its turn is reported
 			c.observe(a, state.Observation{Source: state.FromBaton, Kind: state.Submitted})
 		}
 		m.Stage, m.EnteredAt, m.Enters = delivery.Submitted, time.Now(), m.Enters+1

@@ -32,6 +32,8 @@ type tapStatus string
 
 const (
 	tapHeld tapStatus = "held"
+	// tapReleased means that a daemon which was stopped gave the pipe back.
+	tapReleased tapStatus = "released"
 	// tapDenied means that the pane's one pipe is the user's. baton does not try again.
 	tapDenied tapStatus = "denied"
 )
@@ -57,20 +59,24 @@ type tap struct {
 const chunkSize = 64 << 10
 
 // ensureTap pipes the pane to the daemon, unless it has a pipe or tmux is short of descriptors.
-func (h *Hub) ensureTap(ctx context.Context, a *occupant) {
-	if h.askForTap(ctx, a) {
-		h.awaitTap(ctx, a)
+// It is seen through even if the request that needed it is cancelled.
+func (h *Hub) ensureTap(a *occupant) {
+	if h.askForTap(a) {
+		h.awaitTap(a)
 	}
 }
 
-func (h *Hub) awaitTap(ctx context.Context, a *occupant) {
-	if !h.awaitFor(ctx, 5*time.Second, a, func() bool { return h.taps[a.Pane] != nil || !a.live() }) {
+// awaitsTap reports whether a tap is on its way. Nothing is typed until it is there. The lock must be held.
+func (h *Hub) awaitsTap(a *occupant) bool { return a.Tap.Status == tapHeld && h.taps[a.Pane] == nil }
+
+func (h *Hub) awaitTap(a *occupant) {
+	if !h.awaitFor(h.ctx, launchPatience, a, func() bool { return h.taps[a.Pane] != nil || !a.live() }) {
 		h.denyTap(a, "the pane's output is piped elsewhere")
 	}
 }
 
 // askForTap reports whether a new tap is on its way.
-func (h *Hub) askForTap(ctx context.Context, a *occupant) bool {
+func (h *Hub) askForTap(a *occupant) bool {
 	const headroom = 64
 	var pane tmux.PaneID
 	var serverPID int
@@ -93,7 +99,7 @@ func (h *Hub) askForTap(ctx context.Context, a *occupant) bool {
 		h.denyTap(a, "tmux is near its limit of open files (raise `ulimit -n` before starting it)")
 		return false
 	}
-	piped, err := h.tmux.Pipe(ctx, pane, h.Binary, TapCommand, h.tmux.Socket, string(pane))
+	piped, err := h.tmux.Pipe(h.ctx, pane, h.Binary, TapCommand, h.tmux.Socket, string(pane))
 	if err != nil || !piped {
 		h.denyTap(a, "the pane's output is piped elsewhere")
 	}
@@ -255,10 +261,12 @@ func (h *Hub) resumeTap(a *occupant, pane tmux.PaneID, file *os.File) {
 // writes to it, and a pipe that is still there after that is the user's.
 func (h *Hub) retap(a *occupant) {
 	r := h.peek(a)
-	if snapshot, err := h.tmux.Look(h.ctx, r.Pane, tmux.Capture{}); err == nil && snapshot.Piped {
-		_ = proc.Terminal(snapshot.TTY).PrintNothing()
-		for range 2 {
-			_ = h.tmux.Sync(h.ctx)
+	if r.Tap.Status == tapHeld {
+		if snapshot, err := h.tmux.Look(h.ctx, r.Pane, tmux.Capture{}); err == nil && snapshot.Piped {
+			_ = proc.Terminal(snapshot.TTY).PrintNothing()
+			for range 2 {
+				_ = h.tmux.Sync(h.ctx)
+			}
 		}
 	}
 	_ = h.update(func() {
@@ -267,18 +275,22 @@ func (h *Hub) retap(a *occupant) {
 		}
 	})
 	// The tap comes as a request, and none is accepted before the hub is restored.
-	if h.askForTap(h.ctx, a) {
-		h.read(func() { h.spawnTask(func() { h.awaitTap(h.ctx, a) }) })
+	if h.askForTap(a) {
+		h.read(func() { h.spawnTask(func() { h.awaitTap(a) }) })
 	}
 }
 
 // releaseTaps gives the panes their pipes back.
 func (h *Hub) releaseTaps() {
 	var taps []*tap
-	h.read(func() {
+	_ = h.update(func() {
 		for pane, t := range h.taps {
 			taps = append(taps, t)
 			delete(h.taps, pane)
+			if a := h.byPane[pane]; a != nil {
+				a.Tap = tapRecord{Status: tapReleased}
+				h.touch(a)
+			}
 		}
 	})
 	ctx, cancel := context.WithTimeout(h.ctx, 2*time.Second)

@@ -58,7 +58,7 @@ func (h *Hub) goalFor(ctx context.Context, caller api.Caller, target string, w *
 		}
 	}
 	if !w.forExit() {
-		h.listen(ctx, g.agent)
+		h.listen(g.agent)
 	}
 	r := h.peek(g.agent)
 	w.pinned = append(w.pinned, make([]string, index+1-len(w.pinned))...)

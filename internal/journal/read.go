@@ -169,7 +169,7 @@ func (j *Journal) Seq(cursor api.Cursor, last int64) (int64, error) {
 	case id != j.id:
 		cause = "is a cursor of another tmux server, or of a journal that has been replaced"
 	case int64(seq) > last:
-		cause = "lies past the end of the log"
+		cause = "is a cursor past the end of the log"
 	default:
 		return int64(seq), nil
 	}

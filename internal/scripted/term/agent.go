@@ -4,6 +4,7 @@
 package term
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -69,6 +70,20 @@ type Entry struct {
 	// Prompt is a prompt that was taken, and Answer what a dialog was answered with.
 	Prompt string `json:"prompt,omitempty"`
 	Answer string `json:"answer,omitempty"`
+	// Rested marks the instant before the agent reported the end of a turn.
+	Rested bool `json:"rested,omitempty"`
+}
+
+// ReadLog returns the entries of a log. A log that is not there has none yet.
+func ReadLog(path string) (entries []Entry) {
+	data, _ := os.ReadFile(path)
+	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+		var entry Entry
+		if decoder.Decode(&entry) != nil {
+			return entries
+		}
+		entries = append(entries, entry)
+	}
 }
 
 type agent struct {
@@ -223,6 +238,7 @@ func (a *agent) rest(state progstatus.State, reply *string) {
 		a.draw("\r\x1b[K● " + strings.ReplaceAll((*reply)[:min(len(*reply), 4000)], "\n", "\r\n  "))
 	}
 	a.drawBox()
+	a.record(Entry{Rested: true})
 	if reply != nil && (a.report == byBoth || a.report == byCommand) {
 		a.runReport(*reply, string(state), "--reply", "-")
 		if a.report == byCommand {
