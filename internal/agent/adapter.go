@@ -82,6 +82,8 @@ const (
 type Launch struct {
 	Argv []string
 	Env  []string
+	// Dir is the folder that it starts in.
+	Dir string
 	// Baton is the path of the baton binary.
 	Baton string
 	// Assets is a private directory for files that the wiring needs.

@@ -136,7 +136,7 @@ func (h *Hub) planLaunch(ctx context.Context, r api.SpawnRequest, made *occupant
 		return plan, nil
 	}
 	plan.adapter, plan.unwired = adapter.Traits().Kind, plan.program
-	plan.wiring, err = adapter.Wire(agent.Launch{Argv: r.Command, Env: env, Baton: h.Binary, Assets: filepath.Join(h.Homes.State, "wiring")})
+	plan.wiring, err = adapter.Wire(agent.Launch{Argv: r.Command, Env: env, Dir: dir, Baton: h.Binary, Assets: filepath.Join(h.Homes.State, "wiring")})
 	if err != nil {
 		plan.wiring = agent.Wiring{Argv: r.Command, Notes: []string{"it runs without baton's hooks: " + err.Error()}}
 	}

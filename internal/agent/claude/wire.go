@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"baton/internal/agent"
+	"baton/internal/skill"
 )
 
 type hookGroup struct {
@@ -16,8 +17,13 @@ type hookCommand struct {
 	Timeout int    `json:"timeout"`
 }
 
-// Wire adds a plugin. Unlike --settings, plugins add up with the user's own, and a
-// version that lacks one of the events ignores it.
+type mcpServer struct {
+	Command string   `json:"command"`
+	Args    []string `json:"args"`
+}
+
+// Wire adds a plugin with the hooks, the MCP server and the skill. Unlike --settings, plugins add up
+// with the user's own, keep their names apart, and a version that lacks one of the events ignores it.
 func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 	events := map[string][]hookGroup{}
 	for _, event := range HookEvents() {
@@ -27,9 +33,15 @@ func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 	if err != nil {
 		return agent.Wiring{}, err
 	}
+	servers, err := json.Marshal(map[string]map[string]mcpServer{"mcpServers": {"baton": {Command: launch.Baton, Args: []string{"mcp"}}}})
+	if err != nil {
+		return agent.Wiring{}, err
+	}
 	plugin, err := launch.Install("claude", agent.Files{
 		".claude-plugin/plugin.json": []byte(`{"name":"baton"}`),
 		"hooks/hooks.json":           hooks,
+		".mcp.json":                  servers,
+		"skills/baton/SKILL.md":      []byte(skill.Markdown()),
 	})
 	if err != nil {
 		return agent.Wiring{}, err

@@ -13,11 +13,11 @@ import (
 
 const hookTimeoutSeconds = 3
 
-// Wire adds hooks as settings of this session, and trusts exactly those. It keeps
+// Wire adds hooks and the MCP server as settings of this session, and trusts exactly those hooks. It keeps
 // Codex out of its shared daemon, whose hooks carry another pane's identity.
 func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 	arguments, _ := agent.Arguments(launch.Argv, "codex")
-	wiring := agent.Wiring{Words: []string{"--no-daemon", "hooks.", "'-c'"}}
+	wiring := agent.Wiring{Words: []string{"--no-daemon", "hooks.", "mcp_servers.baton", "'-c'"}}
 	var flags []string
 	if !slices.Contains(arguments, "--no-daemon") {
 		flags = append(flags, "--no-daemon")
@@ -28,12 +28,20 @@ func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 		flags = append(flags, hookFlags(launch.HookLine("codex"))...)
 		wiring.Env = append(wiring.Env, agent.Wired("codex"))
 	}
+	if !hasServer(launch, arguments) {
+		flags = append(flags, serverFlags(launch.Baton)...)
+	}
 	wiring.Argv = agent.WithFlags(launch.Argv, arguments, flags...)
 	return wiring, nil
 }
 
+// setting is the KEY=VALUE of an argument that is, or follows, -c.
+func setting(argument string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(argument, "--config="), "-c")
+}
+
 func setsHooks(argument string) bool {
-	argument = strings.TrimPrefix(strings.TrimPrefix(argument, "--config="), "-c")
+	argument = setting(argument)
 	return strings.HasPrefix(argument, "hooks.") || strings.HasPrefix(argument, "hooks=")
 }
 

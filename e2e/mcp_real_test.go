@@ -1,0 +1,139 @@
+//go:build agents
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"baton/internal/api"
+	"baton/internal/scripted/model"
+	"baton/internal/testbed/agenthome"
+)
+
+func TestRealMCPClientCallsEveryTool(t *testing.T) {
+	w := newWorld(t)
+	script, err := filepath.Abs("agents/every-tool.mjs")
+	if err == nil {
+		err = w.Link("node", "node")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.startProgram("node", script, os.Getenv("BATON_TEST_AGENTS")).result().exits(0).prints("9")
+}
+
+func wiredForMCP() []rig { return []rig{claude(agenthome.Options{}), codex(agenthome.Options{})} }
+
+// approving asks the agent something, approves each dialog as its user would, and returns the reply and their number.
+func (a *worker) approving(text string) (reply string, dialogs int) {
+	a.t.Helper()
+	result := decode[api.SendResult](a.ask(text, "--json"))
+	for ; result.Outcome == api.OutcomeBlocked; dialogs++ {
+		result = decode[api.SendResult](a.baton("send", a.name, "--json", "--wait", "--choose", "1", "--dialog", result.Blocked.ID))
+	}
+	if result.Reply == nil {
+		a.t.Fatalf("%s gave no reply: %+v", a.name, result)
+	}
+	return *result.Reply, dialogs
+}
+
+func TestRealMCPConversationBetweenVendors(t *testing.T) {
+	t.Parallel()
+	agents := wiredForMCP()
+	for i, caller := range agents {
+		callee := agents[1-i]
+		t.Run(caller.kind+" drives "+callee.kind, func(t *testing.T) {
+			w := newWorld(t)
+			_, calleePrompts := callee.prepare(w, "peer")
+			boss := caller.ready(w, "boss")
+			w.models[caller.kind].Decide(func(turn model.Turn) (model.Move, bool) {
+				switch made := len(turn.Results); made {
+				case 0:
+					return model.Move{Call: model.Call{Tool: "agent_start", Input: fmt.Sprintf(`{"command":[%q],"name":"peer"}`, callee.kind)}}, true
+				case 1, 2, 3:
+					// Each prompt holds the reply before it.
+					prompt := fmt.Sprint("turn ", made, " after ", gjson.Get(turn.Results[made-1], "reply").Str)
+					return model.Move{Call: model.Call{Tool: "agent_prompt", Input: fmt.Sprintf(`{"sessionId":"peer","prompt":%q,"wait":true}`, prompt)}}, true
+				}
+				return model.Move{Text: turn.Results[3]}, true
+			})
+			reply, dialogs := boss.approving("Talk to a peer.")
+			w.has(gjson.Parse(reply), "reply", "re: turn 3 after re: turn 2 after re: turn 1 after", "from", "boss")
+			equal(t, "the number of calls that needed approval", dialogs, 4)
+			equal(t, "the number of the peer's prompts", len(calleePrompts()), 3)
+		})
+	}
+}
+
+func TestRealCodexSandboxNamesTheMCPRoute(t *testing.T) {
+	w := newWorld(t)
+	a := codex(agenthome.Options{}).ready(w, "boxed")
+	for _, command := range []string{"baton ls", "baton report done", "baton daemon status", "baton -L other spawn -- true"} {
+		a.ask(fmt.Sprintf(`[[tool exec_command {"cmd":%q}]][[say $result]]`, filepath.Join(w.Bin, command))).exits(0).mentions("denied", "MCP", "agent_prompt")
+	}
+	// Looking needs no approval there.
+	w.has(gjson.Parse(a.ask(`[[tool agent_output {"sessionId":"self"}]][[say $result]]`).exits(0).text()), "sessionId", "boxed")
+}
+
+func TestRealWorkersGetALongReplyUncut(t *testing.T) {
+	t.Parallel()
+	for _, r := range wiredForMCP() {
+		t.Run(r.kind, func(t *testing.T) {
+			w := newWorld(t)
+			w.agent("long").ask("[[lines 10000]]").exits(0)
+			reply, _ := r.ready(w, "reader").approving(`[[tool session_monitor {"sessionIds":["long"]}]][[say $result]]`)
+			page := gjson.Get(reply, "reply").Str
+			if !strings.HasPrefix(w.ok("read", "long", "--reply"), page) || page == "" || !gjson.Get(reply, "nextPage").Exists() {
+				w.t.Fatalf("the model read %d bytes that are no first page: %.300s", len(reply), reply)
+			}
+		})
+	}
+}
+
+func TestRealClaudeWorkerHasTheSkill(t *testing.T) {
+	w := newWorld(t)
+	reply, _ := claude(agenthome.Options{}).ready(w, "w").approving(`[[tool Skill {"skill":"baton:baton"}]][[say $result]]`)
+	equal(t, "the tool's result", reply, "Launching skill: baton:baton")
+}
+
+// These are the settings that docs/mcp.md gives, on a server of the user's own that is named baton.
+func TestRealUsersOwnServerAndApprovalsCount(t *testing.T) {
+	const start = `[[tool agent_start {"command":["baton","_agent"],"name":"peer"}]][[say $result]]`
+	extend := func(w *world, path, more string) {
+		before, err := os.ReadFile(filepath.Join(w.Home, path))
+		if err != nil {
+			w.t.Fatal(err)
+		}
+		w.write(filepath.Join(w.Home, path), string(before)+more)
+	}
+	t.Parallel()
+	t.Run("claude", func(t *testing.T) {
+		w := newWorld(t)
+		claude(agenthome.Options{}).prepare(w, "w")
+		w.ok("spawn", "--name", "w", "--wait", "--", "claude", "--allowedTools", "mcp__baton,mcp__plugin_baton_baton",
+			"--mcp-config", `{"mcpServers":{"baton":{"command":"baton","args":["mcp"]}}}`)
+		w.has(gjson.Parse(w.ok("ask", "w", start)), "sessionId", "peer")
+	})
+	t.Run("codex", func(t *testing.T) {
+		w := newWorld(t)
+		r := codex(agenthome.Options{})
+		r.prepare(w, "w")
+		extend(w, ".codex/config.toml", "\n[mcp_servers.baton]\ncommand = \"baton\"\nargs = [\"mcp\"]\n\n[mcp_servers.baton.tools.agent_start]\napproval_mode = \"approve\"\n")
+		w.has(gjson.Parse(r.ready(w, "w").ask(start).exits(0).text()), "sessionId", "peer")
+		equal(t, "the peer's session", strings.Split(w.show("peer").Window, ":")[0], "baton")
+	})
+	t.Run("codex with another program", func(t *testing.T) {
+		w := newWorld(t)
+		r := codex(agenthome.Options{})
+		r.prepare(w, "w")
+		extend(w, ".codex/config.toml", fmt.Sprintf("\n[mcp_servers.baton]\nurl = %q\nenabled = false\n", w.models["codex"].URL()))
+		r.ready(w, "w").ask("hello").prints("re: hello")
+		equal(t, "the number of notes", len(w.show("w").Notes), 0)
+	})
+}
