@@ -11,11 +11,9 @@ import (
 
 	"baton/internal/api"
 	"baton/internal/keys"
-	"baton/internal/proc"
 	"baton/internal/screen"
 	"baton/internal/state"
 	"baton/internal/tmux"
-	"baton/internal/watch"
 )
 
 // Adapter holds all that is particular to one agent. Embed Generic for the defaults.
@@ -55,6 +53,10 @@ type Traits struct {
 	Replies state.ReplyHabit
 	// PrintsStatus is set if the agent's output tells its state, so that its pane is worth a tap.
 	PrintsStatus bool
+	// TitleOnce is set if the title is worth reading only on adoption, as the agent prints every later change.
+	TitleOnce bool
+	// Recalls is set if Watch reads what the agent did before baton saw it.
+	Recalls bool
 	// Settle is how long the screen must be still after start-up before it takes input.
 	Settle time.Duration
 	// EnterGap is how long Enter must stay behind a paste that already shows.
@@ -99,21 +101,6 @@ type Wiring struct {
 	Notes []string
 	// Words are those by which the agent would complain of a wiring that its version does not take.
 	Words []string
-}
-
-// Subject is a running agent to watch.
-type Subject struct {
-	Process proc.ID
-	// Env is the environment that the agent started with.
-	Env     []string
-	Files   *watch.Watcher
-	Observe func(state.Observation)
-	// Titles gives the pane's title, and then each one that the agent prints.
-	Titles <-chan string
-	// Session is the latest session that an observation has named.
-	Session func() string
-	// Carries reports whether a prompt is a message of baton's that the running turn took.
-	Carries func(prompt string) bool
 }
 
 // Getenv looks a variable up in an environment.

@@ -57,7 +57,7 @@ func (h *Hub) discover(ctx context.Context, panes []tmux.Pane) {
 	h.read(func() {
 		panes = panesWhere(panes, func(p tmux.Pane) bool {
 			a := h.byPane[p.ID]
-			return !p.Dead && (a == nil || !a.live() || a.Adapter == "" && (!a.Bound || a.Shell != proc.NoShell))
+			return !p.Dead && (a == nil || !a.live() || a.Adapter == "" && (!a.Bound || a.Shell != proc.NoShell) || a.away() != "")
 		})
 	})
 	var adopted []*occupant
@@ -71,6 +71,7 @@ func (h *Hub) discover(ctx context.Context, panes []tmux.Pane) {
 	if len(adopted) == 0 {
 		return
 	}
+	h.awaitRecall(ctx, adopted...)
 	ctx, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
 	defer cancel()
 	for _, a := range adopted {
@@ -84,12 +85,23 @@ func foregroundAgent(root int) (proc.Process, agent.Adapter, bool) {
 	if !found || leader.Shell() == proc.Interactive {
 		return proc.Process{}, nil, false
 	}
-	for _, p := range proc.Tree(leader.PID) {
-		if adapter, role := known.ByCommand(proc.Args(p.PID)); role == agent.Interactive && p.Group == leader.Group {
+	for _, p := range proc.Job(leader) {
+		if adapter, role := roleOf(p.PID); role == agent.Interactive {
 			return p, adapter, true
 		}
 	}
 	return proc.Process{}, nil, false
+}
+
+// roleOf knows a process by its command line, or under an odd name by the file that it runs.
+func roleOf(pid int) (agent.Adapter, agent.Role) {
+	argv := proc.Args(pid)
+	adapter, role := known.ByCommand(argv)
+	if role == agent.Stranger && len(argv) > 0 {
+		argv[0] = proc.Executable(pid)
+		return known.ByCommand(argv)
+	}
+	return adapter, role
 }
 
 // bind ties a pane's agent to a process. A spawned wrapper or shell hands its name on
@@ -123,16 +135,30 @@ func (h *Hub) bind(ctx context.Context, pane tmux.Pane, process proc.Process, ad
 	}
 	if r := h.peek(a); r.adapter().Traits().PrintsStatus && !r.atShell() {
 		h.ensureTap(a)
-		// A pane that is tapped late has only its title to tell what it is doing.
-		if title, err := h.tmux.Title(ctx, r.Pane); err == nil && r.Adapter != "" && r.Spawn.Token == "" {
-			_ = h.update(func() {
-				if a.State.Phase == state.Starting {
-					h.takeTitle(a, title)
-				}
-			})
+		if r.Adapter != "" && r.Spawn.Token == "" {
+			h.readTitle(ctx, a)
 		}
 	}
 	return a
+}
+
+// readTitle gives a first state to a pane that is tapped late, which has only its title to tell what it is doing.
+func (h *Hub) readTitle(ctx context.Context, a *occupant) {
+	// Until a program takes its terminal over, the title is still the shell's.
+	v, err := h.look(ctx, a)
+	if err != nil || v.terminal().LineBuffered {
+		return
+	}
+	title, err := h.tmux.Title(ctx, v.Pane)
+	_ = h.update(func() {
+		if err != nil || a.State.Phase != state.Starting && a.State.Level != state.LevelNone || len(a.Status) > 0 {
+			return
+		}
+		if o, _ := a.adapter().Title(title); o.Level == state.LevelBlocked && o.Dialog.Kind != api.Wall {
+			h.observe(a, state.Observation{Source: state.FromTitle, Kind: state.Leveled, Level: state.LevelWorking})
+		}
+		h.takeTitle(a, title)
+	})
 }
 
 // hosts reports whether the process runs under the one that the occupant is bound to.

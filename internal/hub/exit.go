@@ -7,7 +7,6 @@ import (
 	"syscall"
 	"time"
 
-	"baton/internal/agent"
 	"baton/internal/api"
 	"baton/internal/journal"
 	"baton/internal/proc"
@@ -20,29 +19,15 @@ func (h *Hub) watchProcess(a *occupant) {
 	a.unwatch()
 	ctx, cancel := context.WithCancel(a.ctx)
 	a.unwatch = cancel
-	process, adapter, launched := a.Process, a.adapter(), a.Spawn.Token == "" || a.Spawn.Launched
+	process, launched := a.Process, a.Spawn.Token == "" || a.Spawn.Launched
 	h.spawnTask(func() {
 		if h.awaitExit(ctx, process) {
 			h.died(a, process)
 		}
 	})
-	if a.Adapter == "" || !launched {
-		return
+	if a.recalling = false; a.Adapter != "" && launched {
+		h.watchFiles(ctx, a)
 	}
-	env := a.Spawn.env
-	h.spawnTask(func() {
-		subject := agent.Subject{Process: process, Env: env, Files: &h.files, Observe: func(o state.Observation) { h.see(a, o) }}
-		if env == nil {
-			subject.Env = proc.Environ(process.PID)
-		}
-		h.inform(ctx, a, &subject)
-		if err := adapter.Watch(ctx, subject); err != nil {
-			_ = h.update(func() {
-				a.note("its files cannot be watched: " + err.Error())
-				h.touch(a)
-			})
-		}
-	})
 }
 
 // keptLines is how much of a pane's history is kept when its agent exits.

@@ -136,6 +136,9 @@ func (h *Hub) Call(ctx context.Context, r api.Request, progress func(api.Progres
 	if err := h.attach(ctx); err != nil && !errors.Is(err, tmux.ErrNoServer) {
 		return out, explain(err)
 	}
+	if r.Report == nil && r.Launch == nil {
+		r.Caller = h.locate(ctx, r.Caller)
+	}
 	switch {
 	case r.Report != nil:
 		err = h.report(ctx, r.Report)

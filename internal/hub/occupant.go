@@ -54,9 +54,10 @@ type record struct {
 	// Shell is how Process was a shell when it was last checked.
 	Shell proc.ShellMode `json:"shell,omitempty"`
 	// Emitter is the process that runs the agent's hooks.
-	Emitter int     `json:"emitter,omitempty"`
-	Session string  `json:"session,omitempty"`
-	Spawn   spawned `json:"spawn,omitzero"`
+	Emitter  int            `json:"emitter,omitempty"`
+	Session  string         `json:"session,omitempty"`
+	Spawn    spawned        `json:"spawn,omitzero"`
+	Bookmark agent.Bookmark `json:"bookmark,omitzero"`
 
 	State   state.Agent        `json:"state"`
 	Status  progstatus.Records `json:"status,omitempty"`
@@ -112,6 +113,8 @@ type occupant struct {
 	unwatch context.CancelFunc
 	// titles go to its adapter's Watch.
 	titles chan string
+	// recalling is set until its adapter has told what its files held at the start.
+	recalling bool
 
 	// pen is held by whoever types, from the look that allows it until the write.
 	pen     sync.Mutex

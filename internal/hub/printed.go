@@ -45,7 +45,9 @@ func (h *Hub) absorb(pane tmux.PaneID, signals []progstatus.Signal, chunk []byte
 			case progstatus.PasteOff:
 				h.setPastes(a, pasteOff)
 			case progstatus.Titled:
-				h.takeTitle(a, signal.Title)
+				if !a.adapter().Traits().TitleOnce {
+					h.takeTitle(a, signal.Title)
+				}
 			case progstatus.Reported:
 				if believed && h.takeStatus(a, signal.Report) {
 					a.Tap.Length, a.Tap.Sum = len(chunk), crc32.ChecksumIEEE(chunk)

@@ -58,7 +58,7 @@ func (h *Hub) takeReport(ctx context.Context, r *api.Report) error {
 	if err != nil || len(observations) == 0 {
 		return err
 	}
-	a, err := h.reporter(ctx, r, observations)
+	a, err := h.reporter(ctx, r)
 	if a == nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func observationsOf(r *api.Report) ([]state.Observation, error) {
 }
 
 // reporter finds the agent that a report speaks for. It is nil for an agent that runs inside another.
-func (h *Hub) reporter(ctx context.Context, r *api.Report, observations []state.Observation) (*occupant, error) {
+func (h *Hub) reporter(ctx context.Context, r *api.Report) (*occupant, error) {
 	if len(r.Lineage) == 0 {
 		return nil, api.Errorf(api.CodeUsage, "the report does not say who made it")
 	}
@@ -128,6 +128,10 @@ func (h *Hub) reporter(ctx context.Context, r *api.Report, observations []state.
 		}
 		lineage = slices.Compact(lineage)
 	}
+	if _, shared := h.ancestry(lineage); shared {
+		// Its pane is that of whoever started the server. The agent's transcript tells the same, and whose it is.
+		return nil, nil
+	}
 	if bound && r.Hook == "" && slices.Contains(lineage, current.Process.PID) {
 		return a, nil
 	}
@@ -140,7 +144,7 @@ func (h *Hub) reporter(ctx context.Context, r *api.Report, observations []state.
 		return a, nil
 	}
 	if r.Hook != "" {
-		return h.hookOwner(ctx, pane, r.Hook, lineage, observations), nil
+		return h.hookOwner(ctx, pane, r.Hook, lineage), nil
 	}
 	if bound && !slices.Contains(lineage, pane.PID) {
 		return a, nil // made on its behalf from outside the pane
@@ -178,8 +182,7 @@ func speakerOf(root int, lineage []int) (proc.Process, bool) {
 }
 
 // hookOwner binds the pane to the agent that ran a hook, unless that is headless or runs inside another agent.
-func (h *Hub) hookOwner(ctx context.Context, pane tmux.Pane, kind api.Kind, lineage []int, observations []state.Observation) *occupant {
-	adapter, _ := known.ByKind(kind)
+func (h *Hub) hookOwner(ctx context.Context, pane tmux.Pane, kind api.Kind, lineage []int) *occupant {
 	// Hooks are run through a shell, unless the agent is itself a script.
 	first := slices.IndexFunc(lineage, func(pid int) bool {
 		argv := proc.Args(pid)
@@ -189,11 +192,8 @@ func (h *Hub) hookOwner(ctx context.Context, pane tmux.Pane, kind api.Kind, line
 		return nil
 	}
 	owner, _ := proc.Get(lineage[first])
-	switch adapter.Role(proc.Args(owner.PID)) {
-	case agent.Headless:
+	if _, role := roleOf(owner.PID); role == agent.Headless {
 		return nil
-	case agent.Shared:
-		return h.sessionOwner(observations)
 	}
 	top := slices.Index(lineage, pane.PID)
 	if top < first {
@@ -201,7 +201,7 @@ func (h *Hub) hookOwner(ctx context.Context, pane tmux.Pane, kind api.Kind, line
 	}
 	for _, pid := range lineage[first+1 : top+1] {
 		p, _ := proc.Get(pid)
-		switch outer, role := known.ByCommand(proc.Args(pid)); {
+		switch outer, role := roleOf(pid); {
 		case role == agent.Stranger:
 		case outer.Traits().Kind == kind && owner.Parent == pid && owner.Group == p.Group:
 			owner = p // a launcher that starts the real program
@@ -214,22 +214,4 @@ func (h *Hub) hookOwner(ctx context.Context, pane tmux.Pane, kind api.Kind, line
 		h.read(func() { a.Emitter = lineage[first] })
 	}
 	return a
-}
-
-// sessionOwner finds the agent behind a hook of a shared server, whose pane says nothing: by the
-// message that its prompt names, which ties the session to the pane, or else by the session.
-func (h *Hub) sessionOwner(observations []state.Observation) (owner *occupant) {
-	o := observations[0]
-	h.read(func() {
-		for _, a := range h.roster {
-			if flight := a.ledger.Flight(); o.Kind == state.Prompted && flight != nil && flight.NamedIn(o.Text) {
-				owner = a
-				return
-			}
-			if o.Session != "" && a.Session == o.Session && a.live() {
-				owner = a
-			}
-		}
-	})
-	return owner
 }

@@ -226,7 +226,7 @@ func (h *Hub) openFor(caller api.Caller, r api.SpawnRequest, plan *launch, paren
 }
 
 func (h *Hub) openPane(ctx context.Context, caller api.Caller, r api.SpawnRequest, l tmux.Launch, env []string) (tmux.Pane, error) {
-	session, own := r.Session, h.callerPane(ctx, caller)
+	session, own := r.Session, tmux.PaneID(caller.Pane)
 	if r.Split {
 		if own == "" {
 			return tmux.Pane{}, api.Errorf(api.CodeUsage, "--split needs a pane to split, and you are in none of this tmux server").Hintf("use --window NAME to put workers side by side")

@@ -25,6 +25,10 @@ func (h *Hub) resolve(ctx context.Context, caller api.Caller, text string) (*occ
 		if a = h.callerAgent(ctx, caller); a != nil {
 			break
 		}
+		if caller.Pane == "" && caller.Session != "" {
+			return nil, api.Errorf(api.CodeNotFound, "baton cannot tell which pane is yours, as your commands run in a server that several share").
+				Hintf("find yourself in `baton ls`, and use that name in place of self")
+		}
 		if caller.Pane == "" {
 			return nil, api.Errorf(api.CodeNotFound, "self means nothing outside a pane of this tmux server").Hintf("name the agent; `baton ls` lists them")
 		}
@@ -38,6 +42,7 @@ func (h *Hub) resolve(ctx context.Context, caller api.Caller, text string) (*occ
 	}
 	if err == nil {
 		h.reread(ctx, a)
+		h.awaitRecall(ctx, a)
 	}
 	if err == nil && caller.AgentsOnly {
 		if r := h.peek(a); r.noAgent() || r.showsShell() {
@@ -71,7 +76,7 @@ func (h *Hub) resolveName(ctx context.Context, name string) (a *occupant, err er
 func (h *Hub) resolvePane(ctx context.Context, id tmux.PaneID, caller api.Caller) (*occupant, error) {
 	var a *occupant
 	settled := false
-	if h.read(func() { a = h.byPane[id]; settled = a != nil && a.live() && a.Bound && !a.atShell() }); settled {
+	if h.read(func() { a = h.byPane[id]; settled = a != nil && a.live() && a.Bound && !a.atShell() && a.away() == "" }); settled {
 		return a, nil
 	}
 	pane, err := h.tmux.Pane(ctx, id)
@@ -99,7 +104,7 @@ func (h *Hub) resolveWindow(ctx context.Context, caller api.Caller, target api.T
 	var matches []tmux.Pane
 	if target.Form == api.ByWindowID {
 		matches = panesWhere(panes, func(p tmux.Pane) bool { return string(p.Window) == target.Text })
-	} else if matches, err = h.panesAt(ctx, caller, target, panes); err != nil {
+	} else if matches, err = panesAt(caller, target, panes); err != nil {
 		return nil, err
 	}
 	if len(matches) == 0 {
@@ -142,10 +147,10 @@ func panesWhere(panes []tmux.Pane, match func(tmux.Pane) bool) []tmux.Pane {
 }
 
 // panesAt matches exactly: a window's index, then its whole name, then either with a pane's index.
-func (h *Hub) panesAt(ctx context.Context, caller api.Caller, target api.Target, panes []tmux.Pane) ([]tmux.Pane, error) {
+func panesAt(caller api.Caller, target api.Target, panes []tmux.Pane) ([]tmux.Pane, error) {
 	session := target.Session
 	if session == "" {
-		own := h.callerPane(ctx, caller)
+		own := tmux.PaneID(caller.Pane)
 		if i := slices.IndexFunc(panes, func(p tmux.Pane) bool { return p.ID == own }); i >= 0 {
 			session = panes[i].Session
 		} else if len(panes) > 0 && !slices.ContainsFunc(panes, func(p tmux.Pane) bool { return p.Session != panes[0].Session }) {
@@ -194,36 +199,4 @@ func (h *Hub) describeCandidates(panes []tmux.Pane) string {
 		}
 	})
 	return strings.Join(names, ", ")
-}
-
-// callerAgent is the live agent that makes a request, or nil.
-func (h *Hub) callerAgent(ctx context.Context, caller api.Caller) (a *occupant) {
-	find := func() {
-		if caller.Session != "" {
-			if i := slices.IndexFunc(h.roster, func(a *occupant) bool { return a.Session == caller.Session && a.live() }); i >= 0 {
-				a = h.roster[i]
-				return
-			}
-		}
-		if own := h.byPane[tmux.PaneID(caller.Pane)]; own != nil && own.live() && !own.Plain {
-			a = own
-		}
-	}
-	if h.read(find); a == nil && caller.Pane != "" {
-		if pane, err := h.tmux.Pane(ctx, tmux.PaneID(caller.Pane)); err == nil {
-			h.discover(ctx, []tmux.Pane{pane})
-			h.read(find)
-		}
-	}
-	return a
-}
-
-// callerPane is the pane that a request comes from, if any.
-func (h *Hub) callerPane(ctx context.Context, caller api.Caller) tmux.PaneID {
-	if caller.Session != "" {
-		if a := h.callerAgent(ctx, caller); a != nil {
-			return h.peek(a).Pane
-		}
-	}
-	return tmux.PaneID(caller.Pane)
 }

@@ -49,10 +49,19 @@ func Tree(pid int) []Process {
 	if !found {
 		return nil
 	}
+	return descend(root, func(Process) bool { return true })
+}
+
+// Job lists a job's leader and its descendants in the same process group, outermost first.
+func Job(leader Process) []Process {
+	return descend(leader, func(p Process) bool { return p.Group == leader.Group })
+}
+
+func descend(root Process, include func(Process) bool) []Process {
 	tree := []Process{root}
 	for i := 0; i < len(tree); i++ {
 		for _, child := range children(tree[i].PID) {
-			if p, found := Get(child); found {
+			if p, found := Get(child); found && include(p) {
 				tree = append(tree, p)
 			}
 		}

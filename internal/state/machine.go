@@ -138,12 +138,7 @@ func (m *machine) calm() {
 func (m *machine) endTurn(outcome api.Outcome, reply *string, detail string) {
 	m.closeDialog()
 	m.inTurn()
-	if outcome == api.OutcomeDone && reply != nil {
-		if question, asks := closingQuestion(*reply); asks {
-			outcome, detail = api.OutcomeFollowup, question
-			m.Dialogs++
-		}
-	}
+	outcome, detail = m.conclude(outcome, reply, detail)
 	change := Change{Kind: TurnEnded, Outcome: outcome, Reply: reply, Detail: detail}
 	// An agent that only gives its status is taken to be resumed when a task ended and nobody typed.
 	change.Resumed = m.Resumed || m.Narrator == "" && !m.Ours && !m.Owed.IsZero()
@@ -162,6 +157,17 @@ func (m *machine) endTurn(outcome api.Outcome, reply *string, detail string) {
 		m.Phase, m.Tentative = Turning, true
 	}
 	m.emit(change)
+}
+
+// conclude makes a follow-up of a turn whose reply ends with a question.
+func (m *machine) conclude(outcome api.Outcome, reply *string, detail string) (api.Outcome, string) {
+	if outcome == api.OutcomeDone && reply != nil {
+		if question, asks := closingQuestion(*reply); asks {
+			m.Dialogs++
+			return api.OutcomeFollowup, question
+		}
+	}
+	return outcome, detail
 }
 
 func (m *machine) setTasks(tasks []Task) {

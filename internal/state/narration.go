@@ -34,6 +34,8 @@ func (m *machine) narrate(o Observation) {
 		m.end(o, api.OutcomeInterrupted)
 	case Failed:
 		m.end(o, api.OutcomeError)
+	case Recalled:
+		m.recall(o)
 	case TaskBegan:
 		m.Tasks = append(m.without(o.Tasks), o.Tasks...)
 	case TaskEnded:
@@ -50,7 +52,11 @@ func (m *machine) prompt(o Observation) {
 	switch {
 	case running && !m.Prompted:
 		// The status began this turn a moment ago.
-	case m.Phase == Turning && (o.Key == m.Key || m.Key == "" && running):
+	case o.Dequeued && m.Tentative && m.Joined > 0:
+		m.inTurn()
+		m.Key = o.Key
+		return
+	case m.Phase == Turning && (o.Enqueued || o.Key == m.Key || m.Key == "" && running):
 		if !o.Resumes {
 			m.Joined++
 			m.emit(Change{Kind: PromptTaken, Prompt: o.Text, Joined: true})
@@ -65,6 +71,24 @@ func (m *machine) prompt(o Observation) {
 	}
 	m.Key, m.Prompted, m.Resumed = o.Key, true, o.Resumes
 	m.emit(Change{Kind: PromptTaken, Prompt: o.Text})
+}
+
+func (m *machine) recall(o Observation) {
+	if o.Ending == "" || m.Phase == Turning {
+		return
+	}
+	if m.Dialog == nil {
+		m.ready()
+	}
+	m.Phase, m.Tasks = Resting, o.Tasks
+	if m.Ends == 0 {
+		outcomes := map[Kind]api.Outcome{Finished: api.OutcomeDone, Interrupted: api.OutcomeInterrupted, Failed: api.OutcomeError}
+		m.Last, m.Detail = m.conclude(outcomes[o.Ending], o.Reply, o.Text)
+		m.Turn, m.Ends, m.Seen = 1, 1, false
+	}
+	if o.Reply != nil {
+		m.emit(Change{Kind: Replied, Reply: o.Reply})
+	}
 }
 
 func (m *machine) ask(o Observation) {

@@ -37,6 +37,8 @@ const (
 	Failed      Kind = "failed"
 	TaskBegan   Kind = "task began"
 	TaskEnded   Kind = "task ended"
+	// Recalled tells of a turn that was over before it could be told: it leaves a state and a reply, and is no event.
+	Recalled Kind = "last turn read"
 )
 
 // A status says how things stand, not what happened.
@@ -97,7 +99,11 @@ type Observation struct {
 	Key string
 	// Resumes marks a prompt that the agent made itself when background work ended.
 	Resumes bool
-	Reply   *string
+	// Enqueued marks a prompt that came during a turn, and Dequeued the same prompt if it then gets its own.
+	Enqueued, Dequeued bool
+	// Ending is how a recalled turn ended. It is empty if there was none.
+	Ending Kind
+	Reply  *string
 	// Dialog is what is asked; the machine gives it its id.
 	Dialog *api.Dialog
 	// Tasks is the task that began or ended, or with ListsTasks all that run.

@@ -24,6 +24,7 @@ func (Adapter) Traits() agent.Traits {
 			"CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_PERSONS_*", "CLAUDE_CODE_STARTER_*",
 		},
 		TakesPastes: true,
+		Recalls:     true,
 		Replies:     state.RepliesYes,
 		// A wall can come up to 150 ms after the start hook, over a box that already shows.
 		Settle: 200 * time.Millisecond,
@@ -36,7 +37,14 @@ func (Adapter) Traits() agent.Traits {
 // Role tells the terminal interface from print mode and the subcommands.
 func (Adapter) Role(argv []string) agent.Role {
 	arguments, ours := agent.Arguments(argv, "claude")
-	subcommands := []string{"mcp", "plugin", "config", "doctor", "update", "install", "auth", "setup-token"}
+	if program := len(argv) - len(arguments) - 1; !ours && program >= 0 {
+		// The installers' own files, which a link of any name may lead to.
+		ours = strings.Contains(argv[program], "/claude/versions/") || strings.HasSuffix(argv[program], "/claude-code/cli.js")
+	}
+	subcommands := []string{
+		"mcp", "plugin", "plugins", "config", "doctor", "update", "upgrade", "install", "auth", "setup-token",
+		"agents", "gateway", "import", "logs", "purge", "ultrareview",
+	}
 	flags := []string{"-p", "--print", "-h", "--help", "-v", "--version"}
 	switch {
 	case !ours:

@@ -1,66 +1,72 @@
 package claude
 
 import (
-	"context"
 	"encoding/json"
 	"os"
-	"path/filepath"
-	"strconv"
 
-	"baton/internal/agent"
 	"baton/internal/api"
 	"baton/internal/state"
+)
+
+type status string
+
+const (
+	idle status = "idle"
+	// shell is idle with a shell running in the background. A subagent keeps it busy.
+	shell   status = "shell"
+	busy    status = "busy"
+	waiting status = "waiting"
 )
 
 // statusFile is what Claude Code keeps in sessions/PID.json. It sees approvals and dialogs that no hook tells of.
 type statusFile struct {
 	Session    string `json:"sessionId"`
-	Status     string `json:"status"`
+	Cwd        string `json:"cwd"`
+	Status     status `json:"status"`
 	WaitingFor string `json:"waitingFor"`
+	// Since is when the status was set, in Unix milliseconds.
+	Since int64 `json:"statusUpdatedAt"`
 }
 
-// Watch follows the status file.
-func (Adapter) Watch(ctx context.Context, subject agent.Subject) error {
-	path := filepath.Join(configDir(subject.Env), "sessions", strconv.Itoa(subject.Process.PID)+".json")
-	changed, err := subject.Files.File(ctx, path)
-	if err != nil {
-		return err
+// reload keeps what it had if the file is half written: the rest of the write signals again.
+func (f *statusFile) reload(path string) {
+	var now statusFile
+	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &now) == nil {
+		*f = now
 	}
-	for last := (statusFile{}); ; {
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return nil
-		}
-		// The file is written in place, so it can be seen empty; the rest of the write signals again.
-		var now statusFile
-		if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &now) != nil || now == last {
-			continue
-		}
-		if o, known := now.observation(); known {
-			subject.Observe(o)
-		}
-		last = now
+}
+
+// same reports whether nothing has happened between two readings. Only the time tells one dialog from the next.
+func (f statusFile) same(g statusFile) bool {
+	return f.Session == g.Session && f.Status == g.Status && f.WaitingFor == g.WaitingFor && (f.Status != waiting || f.Since == g.Since)
+}
+
+func (f statusFile) rests() bool { return f.Status == idle || f.Status == shell }
+
+// asks reports whether a turn has opened a dialog.
+func (f statusFile) asks() bool { return f.Status == waiting && f.dialogKind() != api.Wall }
+
+func (f statusFile) dialogKind() api.BlockKind {
+	switch f.WaitingFor {
+	case "permission prompt":
+		return api.Permission
+	case "input needed":
+		return api.Question
 	}
+	return api.Wall
 }
 
 func (f statusFile) observation() (state.Observation, bool) {
 	o := state.Observation{Source: state.FromStatusFile, Kind: state.Leveled, Session: f.Session}
 	switch f.Status {
-	case "idle":
+	case idle:
 		o.Level, o.ListsTasks = state.LevelIdle, true
-	case "shell":
+	case shell:
 		o.Level = state.LevelIdle
-	case "busy":
+	case busy:
 		o.Level = state.LevelWorking
-	case "waiting":
-		o.Level, o.Text, o.Dialog = state.LevelBlocked, f.WaitingFor, &api.Dialog{Kind: api.Wall}
-		switch f.WaitingFor {
-		case "permission prompt":
-			o.Dialog.Kind = api.Permission
-		case "input needed":
-			o.Dialog.Kind = api.Question
-		}
+	case waiting:
+		o.Level, o.Text, o.Dialog = state.LevelBlocked, f.WaitingFor, &api.Dialog{Kind: f.dialogKind()}
 	default:
 		return o, false
 	}

@@ -25,6 +25,8 @@ func (Adapter) Traits() agent.Traits {
 		TakesPastes:  true,
 		Replies:      state.RepliesYes,
 		PrintsStatus: true,
+		TitleOnce:    true,
+		Recalls:      true,
 		Settle:       30 * time.Millisecond,
 		Interrupt:    keys.Escape,
 	}
@@ -32,12 +34,14 @@ func (Adapter) Traits() agent.Traits {
 
 // Role tells the terminal interface from the shared daemon and the other subcommands.
 func (Adapter) Role(argv []string) agent.Role {
-	arguments, ours := agent.Arguments(argv, "codex")
+	arguments, ours := agent.Arguments(argv, "codex",
+		"codex-x86_64-unknown-linux-musl", "codex-aarch64-unknown-linux-musl", "codex-x86_64-apple-darwin", "codex-aarch64-apple-darwin")
 	if !ours {
 		return agent.Stranger
 	}
 	headless := []string{
 		"exec", "e", "review", "login", "logout", "mcp", "completion", "sandbox", "debug", "apply", "features", "help",
+		"plugin", "remote-control", "update", "doctor", "queue", "archive", "unarchive", "delete", "exec-server",
 		"-h", "--help", "-V", "--version",
 	}
 	takesValue := []string{"-c", "--config", "-m", "--model", "-p", "--profile", "-C", "--cd", "-s", "--sandbox", "-a", "--ask-for-approval"}

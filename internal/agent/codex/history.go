@@ -1,0 +1,96 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"baton/internal/agent"
+	"baton/internal/api"
+	"baton/internal/screen"
+	"baton/internal/state"
+)
+
+// Title reads what a pane was doing before it was tapped: a spinner leads the title during a turn.
+func (Adapter) Title(title string) (state.Observation, bool) {
+	first, _ := utf8.DecodeRuneInString(title)
+	switch head, _, _ := strings.Cut(title, "|"); {
+	case first == '[' && strings.Contains(head, "] Action Required"):
+		return state.Observation{Level: state.LevelBlocked, Dialog: &api.Dialog{Kind: api.Permission}}, true
+	case unicode.Is(unicode.Braille, first):
+		return state.Observation{Level: state.LevelWorking}, true
+	}
+	return state.Observation{Level: state.LevelIdle}, true
+}
+
+// history is the end of the conversation as a pane shows it, in letters and digits alone, which
+// wrapping and Markdown leave as they are. It never gives a state: it only tells one thread from another.
+type history struct {
+	// prompt is the last prompt in sight, and reply the agent's last words after it.
+	prompt, reply string
+}
+
+func readHistory(s screen.Screen) (h history) {
+	rows := s.Rows
+	for i, row := range slices.Backward(rows) {
+		if i > 0 && rows[i-1].IsRule() && strings.HasPrefix(row.Text, "›") {
+			rows = rows[:i-1] // the input box
+			break
+		}
+	}
+	// A long reply begins above the screen.
+	cell := &h.reply
+	for _, row := range rows {
+		switch text := row.Text; {
+		case strings.HasPrefix(text, "› ") && !isOption(text):
+			h, cell = history{}, &h.prompt
+		case strings.HasPrefix(text, "• "):
+			h.reply, cell = "", &h.reply
+		case strings.HasPrefix(text, "  Worked for "), text != "" && text[0] != ' ', cell == &h.prompt && strings.HasPrefix(text, "    ▸"):
+			cell = nil
+		}
+		if cell != nil {
+			*cell += letters(row.Text)
+		}
+	}
+	return h
+}
+
+func isOption(row string) bool {
+	rest := strings.TrimPrefix(row, "› ")
+	label := strings.TrimLeft(rest, "0123456789")
+	return label != rest && strings.HasPrefix(label, ". ")
+}
+
+func letters(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text)
+}
+
+// telling is how many bytes of letters make a text its own.
+const telling = 48
+
+// shows reports whether the pane ends with this turn. turning says that the pane is in one.
+func (h history) shows(turn agent.Turn, turning bool) bool {
+	prompt, _ := turn.Prompt()
+	asked := letters(prompt.Text)
+	// What a turn draws under its prompt can run into it.
+	samePrompt := asked != "" && (h.prompt == asked || len(asked) >= telling && strings.HasPrefix(h.prompt, asked))
+	end, over := turn.End()
+	switch {
+	case !over:
+		return turning && samePrompt
+	case end.Reply == nil:
+		return !turning && samePrompt
+	}
+	reply := letters(*end.Reply)
+	if len(reply) >= telling {
+		return strings.HasSuffix(h.reply, reply[len(reply)-telling:]) && (h.prompt == "" || samePrompt)
+	}
+	return h.reply == reply && (samePrompt || h.prompt == "" && reply != "")
+}
