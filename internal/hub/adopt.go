@@ -145,11 +145,13 @@ func (h *Hub) bind(ctx context.Context, pane tmux.Pane, process proc.Process, ad
 // readTitle gives a first state to a pane that is tapped late, which has only its title to tell what it is doing.
 func (h *Hub) readTitle(ctx context.Context, a *occupant) {
 	// Until a program takes its terminal over, the title is still the shell's.
-	v, err := h.look(ctx, a)
-	if err != nil || v.terminal().LineBuffered {
+	// The tap's own reader may be the caller, so this must not wait for the tap as look does.
+	pane := h.peek(a).Pane
+	snapshot, err := h.tmux.Look(ctx, pane, tmux.Capture{})
+	if mode, _ := proc.Terminal(snapshot.TTY).Mode(); err != nil || mode.LineBuffered {
 		return
 	}
-	title, err := h.tmux.Title(ctx, v.Pane)
+	title, err := h.tmux.Title(ctx, pane)
 	_ = h.update(func() {
 		if err != nil || a.State.Phase != state.Starting && a.State.Level != state.LevelNone || len(a.Status) > 0 {
 			return
