@@ -50,13 +50,15 @@ func (l *lab) sends(n int, agent, text string) samples {
 
 // wakeUps times from just before the agent reports until `baton wait` has exited.
 func (l *lab) wakeUps(n int, agent string) samples {
-	return l.sample(n, func() time.Duration {
-		l.baton("send", agent, "[[sleep 30ms]]")
-		l.baton("wait", agent)
-		woken := time.Now()
-		_, rested := l.takeLog(agent)
-		return woken.Sub(rested)
-	})
+	return l.sample(n, func() time.Duration { return l.wakeUp(agent, func() { l.baton("wait", agent) }) })
+}
+
+func (l *lab) wakeUp(agent string, wait func()) time.Duration {
+	l.baton("send", agent, "[[sleep 30ms]]")
+	wait()
+	woken := time.Now()
+	_, rested := l.takeLog(agent)
+	return woken.Sub(rested)
 }
 
 // hookerCommand makes the benchmark stand in a pane for an agent that runs hooks, as only there does one count.

@@ -28,6 +28,7 @@ type section struct {
 func sections() []section {
 	return []section{
 		{"handoff", (*bench).handOff},
+		{"mcp", (*bench).mcp},
 		{"recipe", (*bench).recipe},
 		{"real", (*bench).realAgents},
 		{"scale", (*bench).scale},
