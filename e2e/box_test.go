@@ -23,6 +23,9 @@ func TestEveryAgentKeepsAPersonsDraft(t *testing.T) {
 		w.baton("send", "w", "--force", "now").exits(3).mentions("draft")
 		w.baton("send", "w", "--key", "enter").exits(3).mentions("draft")
 
+		// It keeps waiting, for longer than Gemini CLI takes Enter after a paste for a line break.
+		w.baton("wait", string(first.ID), "--timeout", "0.5").exits(124)
+
 		// The person submits it: that turn is theirs, and the message follows by itself.
 		w.tmux("send-keys", "-t", a.pane, "Enter")
 		w.baton("wait", string(first.ID)).exits(0)

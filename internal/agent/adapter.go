@@ -59,6 +59,8 @@ type Traits struct {
 	Recalls bool
 	// Settle is how long the screen must be still after start-up before it takes input.
 	Settle time.Duration
+	// WarmUp is how much longer than usual it may take over its first report, its first box and its first prompt.
+	WarmUp time.Duration
 	// EnterGap is how long Enter must stay behind a paste that already shows.
 	EnterGap time.Duration
 	// DialogGap is how long a dialog ignores keys after it is drawn.

@@ -20,7 +20,7 @@ type Subject struct {
 	Titles <-chan string
 	// Session is the latest session that an observation has named.
 	Session func() string
-	// Carries reports whether a prompt is a message of baton's that the running turn took.
+	// Carries reports whether a prompt is a message of baton's that has been submitted, and whose turn is not over.
 	Carries func(prompt string) bool
 
 	// Tell is Observe for a transcript. The bookmark is stored with the observations, so none is told twice or lost.

@@ -132,7 +132,7 @@ func (c *courier) learnRest(r record, tapped bool) nap {
 	if r.State.Turn > 0 || r.Spawn.Token == "" {
 		settle = min(settle, 10*time.Millisecond) // its start-up is long over
 	}
-	deadline := r.State.Since.Add(unfamiliarAfter)
+	deadline := r.State.Since.Add(unfamiliarAfter + r.warmUp())
 	patient := time.Now().Before(deadline)
 	due, rest := c.settled("rest", settle, max(3*settle, 100*time.Millisecond), tapped)
 	v, err := c.lookIf(due || !patient)
@@ -201,7 +201,15 @@ func (c *courier) silentAt(r record) time.Time {
 	if last.Before(r.State.Since) {
 		last = r.State.Since
 	}
-	return earliest(last.Add(quiet), r.State.Since.Add(30*time.Second))
+	return earliest(last.Add(quiet), r.State.Since.Add(30*time.Second)).Add(r.warmUp())
+}
+
+// warmUp is the extra time that an agent gets until its first turn. One that was found silent may never report, and gets none.
+func (r *record) warmUp() time.Duration {
+	if r.State.Turn > 0 || r.Spawn.Token == "" && r.State.Phase != state.Resting {
+		return 0
+	}
+	return r.adapter().Traits().WarmUp
 }
 
 // probeText is no shortcut in any known dialog: it has no digit, letter or space.

@@ -33,7 +33,8 @@ func (h *Hub) send(ctx context.Context, caller api.Caller, r api.SendRequest, pr
 	var a *occupant
 	if h.read(func() { a = h.agents[m.Receiver] }); a != nil {
 		// Longer than confirmWithin only if tmux does not answer, and the receipt then says queued.
-		h.awaitFor(ctx, 2*confirmWithin, a, func() bool { return a.receiptSettled(m) })
+		receiver := h.peek(a)
+		h.awaitFor(ctx, 2*confirmWithin+receiver.warmUp(), a, func() bool { return a.receiptSettled(m) })
 	}
 	return h.receiptOf(m)
 }

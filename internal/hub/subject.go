@@ -30,7 +30,7 @@ func (h *Hub) inform(ctx context.Context, a *occupant, subject *agent.Subject) {
 	subject.Session = func() string { return h.peek(a).Session }
 	subject.Carries = func(prompt string) (carried bool) {
 		h.read(func() {
-			carried = slices.ContainsFunc(a.ledger.At(delivery.Riding), func(m *delivery.Message) bool { return !m.TurnOver && m.NamedIn(prompt) })
+			carried = slices.ContainsFunc(a.ledger.At(delivery.Submitted, delivery.Riding), func(m *delivery.Message) bool { return !m.TurnOver && m.NamedIn(prompt) })
 		})
 		return carried
 	}

@@ -52,7 +52,7 @@ func (c *courier) pursue(m *delivery.Message) nap {
 	}
 	unread := v.terminal().Unread > 0
 	_ = c.update(func() { c.loseHope(m, v, command && !shown && !unread, unread) })
-	for _, due := range []time.Time{message.WrittenAt.Add(confirmWithin), message.WrittenAt.Add(giveUpAfter)} {
+	for _, due := range []time.Time{message.WrittenAt.Add(confirmWithin + v.warmUp()), message.WrittenAt.Add(giveUpAfter)} {
 		if due.After(time.Now()) {
 			rest = rest.or(nap{until: due})
 		}
@@ -163,7 +163,7 @@ func (c *courier) loseHope(m *delivery.Message, v *view, ranAsCommand, unread bo
 		m.GiveUp(api.Sent, "")
 	case m.Status == api.Unconfirmed && (movedOn || age >= giveUpAfter && a.State.Free()):
 		m.GiveUp(api.Unconfirmed, m.Reason)
-	case m.Status != api.Unconfirmed && (age >= confirmWithin || !entered && a.State.Dialog != nil):
+	case m.Status != api.Unconfirmed && (age >= confirmWithin+v.warmUp() || !entered && a.State.Dialog != nil):
 		m.Status, m.Input, m.Reason = api.Unconfirmed, api.InputSent, reason
 		c.move(m)
 		return

@@ -42,39 +42,54 @@ func (f *folder) eachGrown(visit func(t *transcript, size int64)) {
 	}
 }
 
-// current finds the turn that the agent is in or has just ended: the one that took baton's message, or
-// the latest of its session, or else of the only transcript with news. It is nil if that leaves a doubt.
-func (f *folder) current(subject agent.Subject) *turn {
+// own finds the turn that took baton's message, or else the latest of the agent's session.
+func (f *folder) own(subject agent.Subject) (found *turn) {
 	f.eachGrown(func(t *transcript, _ int64) { t.read() })
-	var own *transcript
-	var active []*transcript
 	for _, t := range f.transcripts {
-		if at := slices.IndexFunc(t.turns, func(u *turn) bool { return subject.Carries(u.prompt) }); at >= 0 {
-			if t.turns[at].ending != "" {
-				return t.turns[at]
-			}
+		switch at := slices.IndexFunc(t.turns, func(u *turn) bool { return subject.Carries(u.prompt) }); {
+		case at >= 0 && t.turns[at].ending != "":
+			return t.turns[at]
+		case at >= 0:
 			return latest(t.turns[at:])
-		}
-		if len(t.turns) == 0 {
-			continue
-		}
-		if active = append(active, t); strings.HasPrefix(subject.Session(), t.session) {
-			own = t
+		case len(t.turns) > 0 && strings.HasPrefix(subject.Session(), t.session):
+			found = latest(t.turns)
 		}
 	}
-	switch {
-	case own != nil:
-		return latest(own.turns)
-	case len(active) == 1 && !strings.HasPrefix(latest(active[0].turns).prompt, "[baton "):
-		return latest(active[0].turns)
+	return found
+}
+
+// current finds the turn that the agent is in or has just ended. One that is not known
+// to be its own counts if no other transcript has news. It is nil if there is a doubt.
+func (f *folder) current(subject agent.Subject) *turn {
+	if t := f.own(subject); t != nil {
+		return t
+	}
+	var news []*turn
+	for _, t := range f.transcripts {
+		if len(t.turns) > 0 {
+			news = append(news, latest(t.turns))
+		}
+	}
+	if len(news) == 1 && news[0].begun() && !news[0].stale && !strings.HasPrefix(news[0].prompt, "[baton ") {
+		return news[0]
 	}
 	return nil
+}
+
+// markStale notes the turns that are over as the agent begins one. Its own may leave no record, as a shell command's does.
+func (f *folder) markStale() {
+	f.eachGrown(func(t *transcript, _ int64) { t.read() })
+	for _, t := range f.transcripts {
+		for _, u := range t.turns {
+			u.stale = u.ending != ""
+		}
+	}
 }
 
 // latest passes over a prompt that nothing has come of yet: one that was queued begins at once.
 func latest(turns []*turn) *turn {
 	for _, t := range slices.Backward(turns) {
-		if t.ending != "" || t.asks != "" {
+		if t.begun() {
 			return t
 		}
 	}

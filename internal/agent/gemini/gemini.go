@@ -5,10 +5,16 @@
 package gemini
 
 import (
+	"cmp"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tailscale/hujson"
+	"github.com/tidwall/gjson"
 
 	"baton/internal/agent"
 	"baton/internal/keys"
@@ -30,6 +36,8 @@ func (Adapter) Traits() agent.Traits {
 		Replies:      state.RepliesYes,
 		PrintsStatus: true,
 		Settle:       200 * time.Millisecond,
+		// It shows its box while it still initialises, and holds a prompt until that is done.
+		WarmUp: 20 * time.Second,
 		// Until a timer of 40 ms has fired and been drawn, Enter after a paste is a line break.
 		EnterGap:  100 * time.Millisecond,
 		DialogGap: 100 * time.Millisecond,
@@ -53,6 +61,24 @@ func (Adapter) Role(argv []string) agent.Role {
 		return agent.Headless
 	}
 	return agent.Interactive
+}
+
+// Wire has nothing to add: the settings file that a variable can name counts only if root owns
+// it. It says so if the user's settings keep the state out of the title.
+func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
+	wiring := agent.Wiring{Argv: launch.Argv}
+	path := filepath.Join(configDir(launch.Env), "settings.json")
+	// Gemini CLI needs no settings, and itself complains of broken ones.
+	data, _ := os.ReadFile(path)
+	data, _ = hujson.Standardize(append(data, '\n'))
+	if ui := gjson.GetBytes(data, "ui"); ui.Get("hideWindowTitle").Bool() || ui.Get("dynamicWindowTitle").Type == gjson.False {
+		wiring.Notes = []string{"its title will not show its state, so baton cannot follow it: remove ui.hideWindowTitle and ui.dynamicWindowTitle from " + path}
+	}
+	return wiring, nil
+}
+
+func configDir(env []string) string {
+	return filepath.Join(cmp.Or(agent.Getenv(env, "GEMINI_CLI_HOME"), agent.Getenv(env, "HOME")), ".gemini")
 }
 
 // HookEvents are the hooks worth installing: they make a Gemini CLI known, and name its transcript.

@@ -12,6 +12,9 @@ import (
 	"baton/internal/state"
 )
 
+// keptTurns bounds what piles up of other agents' turns while this one rests.
+const keptTurns = 16
+
 // transcript is one session's file of JSON lines, to which a message is appended again whenever it changes.
 type transcript struct {
 	path string
@@ -32,7 +35,11 @@ type turn struct {
 	failure string
 	// asks is the kind of dialog that its latest tool calls can open.
 	asks api.BlockKind
+	// stale is set if it was over before the agent's own turn began.
+	stale bool
 }
+
+func (t *turn) begun() bool { return t.ending != "" || t.asks != "" }
 
 // read takes in the whole lines that are new.
 func (t *transcript) read() {
@@ -56,7 +63,7 @@ func (t *transcript) take(record gjson.Result) {
 	if kind == "user" {
 		prompt := content.Get("0.text").Str
 		if prompt != "" && !strings.HasPrefix(prompt, "<session_context>") && !content.Get("#.functionResponse|0").Exists() {
-			t.turns = append(t.turns, &turn{of: t, prompt: prompt})
+			t.turns = append(t.turns[max(0, len(t.turns)-keptTurns+1):], &turn{of: t, prompt: prompt})
 		}
 		return
 	}

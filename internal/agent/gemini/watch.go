@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"baton/internal/agent"
 	"baton/internal/api"
@@ -26,47 +27,102 @@ func levelOf(title string) state.Level {
 	return state.LevelNone
 }
 
-// Watch follows the title. Gemini CLI writes its transcript before it changes
-// the title, so the transcript is read at those changes and needs no watching.
-func (Adapter) Watch(ctx context.Context, subject agent.Subject) error {
+const (
+	// titleLag is how long a title may trail the transcript before it counts as skipped.
+	titleLag = 500 * time.Millisecond
+	// secondTitleWithin is how long to wait for the title that says the interface is up.
+	secondTitleWithin = 10 * time.Second
+)
+
+// watcher turns one Gemini CLI's titles and transcripts into its status.
+type watcher struct {
+	agent.Subject
+	chats *folder
+	level state.Level
+	// booting is set while the pane has a title from before Gemini CLI's first.
+	booting bool
+	timer   *time.Timer
+}
+
+// Watch follows the title. Gemini CLI writes its transcript before it changes the title.
+func (Adapter) Watch(ctx context.Context, subject agent.Subject) (err error) {
 	chats := newFolder(func() string { return chatsDir(subject.Env, proc.Cwd(subject.Process.PID)) })
-	for before := state.LevelNone; ; {
-		var level state.Level
+	w := watcher{Subject: subject, chats: chats, timer: time.NewTimer(secondTitleWithin)}
+	w.timer.Stop()
+	defer w.timer.Stop()
+	for written := (<-chan struct{})(nil); err == nil; {
 		select {
 		case title := <-subject.Titles:
-			level = levelOf(title)
+			w.takeTitle(levelOf(title))
+		case <-written:
+			if w.level == state.LevelIdle {
+				w.timer.Reset(titleLag)
+			}
+		case <-w.timer.C:
+			w.titleIsLate()
 		case <-ctx.Done():
 			return nil
 		}
-		if level == state.LevelNone || level == before {
-			continue
+		if written == nil && w.level != state.LevelNone && chats.dir() != "" {
+			written, err = subject.Files.Dir(ctx, chats.dir())
 		}
-		o := state.Observation{Source: state.FromTitle, Kind: state.Leveled, Level: level}
-		switch {
-		case level == state.LevelBlocked:
-			o.Dialog = &api.Dialog{Kind: api.Permission}
-			if t := chats.current(subject); t != nil {
-				o.Dialog.Kind = cmp.Or(t.asks, api.Permission)
-			}
-		case level == state.LevelIdle && before != state.LevelNone:
-			o.Level = state.LevelDone
-			t := chats.current(subject)
-			if t != nil {
-				o.Source, o.Level, o.Reply, o.Text = state.FromTranscript, cmp.Or(t.ending, state.LevelIdle), t.reply, t.failure
-				if subject.Carries(t.prompt) {
-					o.Session = t.of.session
-				}
-			}
-			chats.forgetThrough(t)
-		}
-		subject.Observe(o)
-		before = level
 	}
+	return err
+}
+
+func (w *watcher) takeTitle(level state.Level) {
+	switch {
+	case level == state.LevelNone:
+		w.booting = w.level == state.LevelNone
+	case w.booting && level == state.LevelIdle:
+		// The first title comes before the interface, and the second with any start-up wall.
+		w.booting = false
+		w.timer.Reset(secondTitleWithin)
+	case level != w.level:
+		w.booting = false
+		w.timer.Stop()
+		w.enter(level)
+	}
+}
+
+// titleIsLate makes up for a title that never came. A busy Gemini CLI skips those of a quick turn.
+func (w *watcher) titleIsLate() {
+	if w.level == state.LevelNone {
+		w.enter(state.LevelIdle)
+	} else if t := w.chats.own(w.Subject); w.level == state.LevelIdle && len(w.Titles) == 0 && t != nil && t.prompt != "" && t.ending != "" {
+		w.enter(state.LevelWorking)
+		w.enter(state.LevelIdle)
+	}
+}
+
+func (w *watcher) enter(level state.Level) {
+	o := state.Observation{Source: state.FromTitle, Kind: state.Leveled, Level: level}
+	switch {
+	case level == state.LevelWorking && w.level == state.LevelIdle:
+		w.chats.markStale()
+	case level == state.LevelBlocked:
+		o.Dialog = &api.Dialog{Kind: api.Permission}
+		if t := w.chats.current(w.Subject); t != nil {
+			o.Dialog.Kind = cmp.Or(t.asks, api.Permission)
+		}
+	case level == state.LevelIdle && w.level != state.LevelNone:
+		o.Level = state.LevelDone
+		t := w.chats.current(w.Subject)
+		if t != nil {
+			o.Source, o.Level, o.Reply, o.Text = state.FromTranscript, cmp.Or(t.ending, state.LevelIdle), t.reply, t.failure
+			if w.Carries(t.prompt) {
+				o.Session = t.of.session
+			}
+		}
+		w.chats.forgetThrough(t)
+	}
+	w.level = level
+	w.Observe(o)
 }
 
 // chatsDir is where Gemini CLI keeps the transcripts of all its sessions in a directory, once it has run there.
 func chatsDir(env []string, cwd string) string {
-	home := filepath.Join(cmp.Or(agent.Getenv(env, "GEMINI_CLI_HOME"), agent.Getenv(env, "HOME")), ".gemini")
+	home := configDir(env)
 	var registry struct {
 		Projects map[string]string `json:"projects"`
 	}

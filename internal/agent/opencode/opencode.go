@@ -20,6 +20,8 @@ func (Adapter) Traits() agent.Traits {
 		TakesPastes: true,
 		Replies:     state.RepliesYes,
 		Settle:      100 * time.Millisecond,
+		// Plugins load before the interface does, and the rest loads with the first prompt.
+		WarmUp: 20 * time.Second,
 		// Esc twice, in the kitty protocol's spelling: two bare ones in a row read as Alt-Esc.
 		Interrupt: "\x1b[27u\x1b[27u",
 	}

@@ -3,11 +3,8 @@ import { spawn } from "node:child_process"
 
 const hook = HOOK_COMMAND
 
-export const Baton = async ({ client, directory }) => {
-  // An installed copy and the copy of one launch must not both report.
-  const copies = (globalThis[Symbol.for("baton.plugin")] ??= new Map())
-  if (!process.env.TMUX_PANE || (copies.get(directory) ?? import.meta.url) !== import.meta.url) return {}
-  copies.set(directory, import.meta.url)
+export const Baton = async ({ client }) => {
+  if (!process.env.TMUX_PANE) return {}
 
   // Each report waits for the one before it, and opencode waits for none.
   let reported = Promise.resolve()

@@ -68,8 +68,9 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 		return agent.Box{State: agent.Hidden}
 	}
 	box := agent.Box{State: agent.Filled, Bounded: true, Text: strings.TrimSpace(strings.Join(p.lines[:last], "\n")), Line: p.lines[s.Cursor.Y-p.top]}
-	atStart := s.Cursor.X == p.column+textIndent && s.Cursor.Y == p.top+1
-	if atStart && (box.Text == "" || strings.HasPrefix(box.Text, "Ask anything")) && p.lines[last] != "Shell" {
+	placeholder := s.Cursor.X == p.column+textIndent && strings.HasPrefix(box.Text, "Ask anything")
+	// Blanks are no draft: the space that follows a slow Enter can land in the box after it was emptied.
+	if s.Cursor.Y == p.top+1 && (box.Text == "" || placeholder) && p.lines[last] != "Shell" {
 		box.State = agent.Empty
 	}
 	return box

@@ -9,8 +9,11 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/tailscale/hujson"
+	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
 	"baton/internal/agent"
@@ -38,14 +41,21 @@ func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 	if err != nil {
 		return wiring, err
 	}
-	config, err := hujson.Standardize([]byte(cmp.Or(agent.Getenv(launch.Env, configVariable), "{}") + "\n"))
-	if err == nil {
-		plugin := url.URL{Scheme: "file", Path: filepath.Join(dir, "baton.js")}
-		config, err = sjson.SetBytes(bytes.TrimSpace(config), "plugin.-1", plugin.String())
-	}
+	config, err := withPlugin(agent.Getenv(launch.Env, configVariable), filepath.Join(dir, "baton.js"), launch.Assets)
 	if err != nil {
 		return wiring, fmt.Errorf("%s is not a JSON object: %w", configVariable, err)
 	}
-	wiring.Env = []string{configVariable + "=" + string(config)}
+	wiring.Env = []string{configVariable + "=" + config, agent.Wired("opencode")}
 	return wiring, nil
+}
+
+// withPlugin adds a plugin to a config, in place of one among the assets that a spawned caller has passed on.
+func withPlugin(config, plugin, assets string) (string, error) {
+	standard, err := hujson.Standardize([]byte(cmp.Or(config, "{}") + "\n"))
+	if err != nil {
+		return "", err
+	}
+	address := func(path string) string { return (&url.URL{Scheme: "file", Path: path}).String() }
+	at := slices.IndexFunc(gjson.GetBytes(standard, "plugin").Array(), func(entry gjson.Result) bool { return strings.HasPrefix(entry.Str, address(assets)+"/") })
+	return sjson.Set(strings.TrimSpace(string(standard)), "plugin."+strconv.Itoa(at), address(plugin)) // -1 appends
 }

@@ -6,11 +6,12 @@ import (
 )
 
 // geminiSettings name a model, as otherwise a side request picks one for each prompt.
+// A reply that echoes a repetitive prompt would count as a loop.
 const geminiSettings = `{
   "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
   "privacy": {"usageStatisticsEnabled": false},
   "telemetry": {"enabled": false},
-  "model": {"name": "gemini-2.5-pro"},
+  "model": {"name": "gemini-2.5-pro", "disableLoopDetection": true},
   "tools": {"useRipgrep": false},
   "security": {"auth": {%s}}
 }

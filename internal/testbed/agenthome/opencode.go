@@ -32,6 +32,8 @@ func Opencode(home, _, modelURL string, _ Options) (env []string, err error) {
 	env = []string{
 		"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 		"npm_config_offline=true",
+		// Two that start at once on a new database file race to create its tables.
+		"OPENCODE_DB=:memory:",
 		// It unpacks its native libraries there at every start.
 		"TMPDIR=" + filepath.Join(home, "tmp"),
 	}

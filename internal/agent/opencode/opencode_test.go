@@ -1,0 +1,100 @@
+package opencode
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"baton/internal/agent"
+	"baton/internal/api"
+	"baton/internal/keys"
+	"baton/internal/screen"
+	"baton/internal/state"
+)
+
+func TestWireKeepsTheUsersInlineConfig(t *testing.T) {
+	assets := t.TempDir()
+	wire := func(config string) (agent.Wiring, error) {
+		return Adapter{}.Wire(agent.Launch{Argv: []string{"opencode"}, Env: []string{configVariable + "=" + config}, Baton: "/bin/baton", Assets: assets})
+	}
+	for config, want := range map[string]string{
+		``: `[1]`,
+		`{"plugin": ["file://` + assets + `/opencode-old/baton.js"]}`: `[1]`,
+		`{"model": "a/b"}`: `["a/b",1]`,
+		"{\r\n// mine\r\n\"model\": \"a/b\", \"plugin\": [\"mine\",],} // end": `["a/b",2]`,
+	} {
+		wiring, err := wire(config)
+		got := agent.Getenv(wiring.Env, configVariable)
+		if err != nil || !gjson.Valid(got) || gjson.Get(got, "[model,plugin.#]").Raw != want || !strings.HasSuffix(gjson.Get(got, "plugin|@reverse|0").Str, "/baton.js") {
+			t.Errorf("%q becomes %q, %v", config, got, err)
+		}
+	}
+	if _, err := wire(`{"model"`); err == nil {
+		t.Error("a broken config was taken")
+	}
+}
+
+const above = "\n\n\n\n  ┃\n  ┃  a past prompt\n  ┃\n\n"
+
+func TestBox(t *testing.T) {
+	for _, test := range []struct {
+		text, mode string
+		want       agent.BoxState
+	}{
+		{"", "Build · a model", agent.Empty},
+		{`Ask anything… "Fix broken tests"`, "Build · a model", agent.Empty},
+		{strings.Repeat(" ", 45) + "a todo in the sidebar", "Build · a model", agent.Empty},
+		{"draft", "Build · a model", agent.Filled},
+		{"", "Shell", agent.Filled},
+		{"an answer", "", agent.Hidden},
+	} {
+		rows := "  ┃\n  ┃  " + test.text + "\n  ┃\n  ┃  " + test.mode + "\n  ╹▀▀▀\n" + strings.Repeat(" ", 50) + "• OpenCode 1.19.5"
+		if got := (Adapter{}).Box(screen.Parse(above+rows, screen.Cursor{X: 5, Y: 9, Shown: true}), agent.Rest{}).State; got != test.want {
+			t.Errorf("%q in %q is in state %d, want %d", test.text, test.mode, got, test.want)
+		}
+	}
+}
+
+const alwaysLit = above + "  ┃\n  ┃  △ Permission required\n  ┃\n" +
+	"  \x1b[48;5;233m┃\x1b[48;5;234m   Allow once  \x1b[48;5;215m Allow always \x1b[48;5;234m  Reject    enter confirm\n  ┃\n"
+
+func TestChooseStartsFromTheButtonThatIsLit(t *testing.T) {
+	for option, want := range map[int][]keys.Key{1: {keys.Right, keys.Right, keys.Enter}, 2: {keys.Enter}, 3: {keys.Right, keys.Enter}} {
+		if got := (Adapter{}).Choose(screen.Parse(alwaysLit, screen.Cursor{}), api.Permission, option); !slices.Equal(got, want) {
+			t.Errorf("option %d takes %q, want %q", option, got, want)
+		}
+	}
+}
+
+func FuzzScreen(f *testing.F) {
+	f.Add(alwaysLit, uint8(5), uint8(9))
+	f.Add(above+"  ┃  Which\n  ┃  1. red\n  ┃  2. Type your own answer\n  ┃  esc dismiss\n  ┃", uint8(5), uint8(9))
+	f.Fuzz(func(t *testing.T, text string, x, y uint8) {
+		s := screen.Parse(text, screen.Cursor{X: int(x), Y: int(y), Shown: true})
+		Adapter{}.Box(s, agent.Rest{})
+		Adapter{}.OpenAnswer(s)
+		pressed := Adapter{}.Choose(s, api.Permission, 1)
+		if _, found := (Adapter{}).Dialog(s); !found && len(pressed) > 0 {
+			t.Fatalf("%q would be pressed with no dialog open", pressed)
+		}
+	})
+}
+
+func FuzzHook(f *testing.F) {
+	for _, event := range []string{"started", "busy", "prompt", "permission", "question", "answered", "finished", "interrupted", "failed"} {
+		f.Add([]byte(`{"event":"` + event + `","session":"s","turn":"t","text":"x"}`))
+	}
+	f.Fuzz(func(t *testing.T, payload []byte) {
+		observations, _ := Adapter{}.Hook("", payload)
+		a := state.Agent{Phase: state.Turning, Turn: 1, Narrator: state.FromHook}
+		for _, o := range observations {
+			o.Source = state.FromHook
+			a, _ = state.Apply(a, o)
+		}
+		if (a.Dialog != nil) != (a.Level == state.LevelBlocked) {
+			t.Fatalf("its step and its status disagree: %+v", a)
+		}
+	})
+}
