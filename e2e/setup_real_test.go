@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"baton/internal/api"
@@ -56,4 +57,27 @@ func TestRealCodexReportsThroughInstalledHooksOnceReviewed(t *testing.T) {
 	w.startProgram("codex", "debug", "prompt-input").result().exits(0).mentions("baton/SKILL.md")
 	w.ok("setup", "--undo", "--yes")
 	w.startProgram("codex", "mcp", "get", "baton").result().exits(1).mentions("No MCP server")
+}
+
+func TestRealGeminiAndOpencodeTakeWhatSetupInstalls(t *testing.T) {
+	t.Parallel()
+	for _, r := range []rig{gemini(agenthome.Options{}), opencode()} {
+		t.Run(r.kind, func(t *testing.T) {
+			w := newWorldWith(t, "baton")
+			r.prepare(w, "")
+			w.ok("setup", r.kind, "--yes")
+			pane := w.shell()
+			w.typeLine(pane, r.kind)
+			w.eventually("its hook has reported", func() bool { return w.daemon().Agents == 1 })
+			w.baton("ask", pane, "hello").exits(0).prints("re: hello")
+			w.ok("kill", pane)
+			if r.kind == "opencode" {
+				w.hooked(r.ready(w, "spawned").name)
+			}
+			servers := w.startProgram(r.kind, "mcp", "list").result().exits(0).mentions("baton", "✓")
+			equal(t, "the server failed", strings.Contains(servers.stdout+servers.stderr, "✗"), false)
+			listSkills := map[string][]string{"gemini": {"skills", "list"}, "opencode": {"debug", "skill"}}[r.kind]
+			w.startProgram(r.kind, listSkills...).result().exits(0).mentions("baton/SKILL.md")
+		})
+	}
 }

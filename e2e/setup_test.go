@@ -257,3 +257,16 @@ func TestSetupPageExamplesRun(t *testing.T) {
 	w.sh("set -e\n"+shellExamples(string(page))).exits(0).mentions("claude: add the hooks", "ok dots", "tmux: remove the dots")
 	w.settingsAre(before)
 }
+
+func TestOnlyAWiredLaunchSilencesInstalledHooks(t *testing.T) {
+	w := newWorld(t)
+	const show = `echo "wired=<$BATON_WIRED>"; read -r _`
+	for name, c := range map[string]struct{ script, want string }{
+		"takes":   {show, "wired=<claude>"},
+		"refuses": {`case $1 in --plugin-dir*) echo "unknown option $1"; exit 1; esac; ` + show, "wired=<>"},
+	} {
+		program := w.write(name+"/claude", "#!/bin/sh\n"+c.script)
+		w.with("BATON_WIRED=claude").ok("spawn", "--name", name, "--", program)
+		w.awaitScreen(w.show(name).Pane, c.want)
+	}
+}

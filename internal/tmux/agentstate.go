@@ -122,7 +122,7 @@ func hooks(program []string) map[string]string {
 	}
 
 	// Without -b the writer waits until baton has heard, which keeps a quick turn's writes in order.
-	aim := Notice("#{?#{m:%*,#{hook_flag_t}}," + WroteForPane + "," + WroteForWindow + "}")
+	aim := "#{?#{m:%*,#{hook_flag_t}}," + WroteForPane + "," + WroteForWindow + "}"
 	wrote := when("#{?#{hook_flag_g},0,#{==:#{hook_argument_0},@agent_state}}",
 		when("#{?"+isOwn+",0,#{"+ownOption+"}}", "setw -q "+ownOption+" theirs")+" ; "+tell("", aim, stateWord))
 	looked := when("#{&&:#{window_active_clients},#{m:*:unseen,#{"+markOption+"}}}", tell("-b ", LookedAt, ""))
