@@ -102,16 +102,46 @@ func TestRealClaudeWorkerHasTheSkill(t *testing.T) {
 	equal(t, "the tool's result", reply, "Launching skill: baton:baton")
 }
 
-// These are the settings that docs/mcp.md gives, on a server of the user's own that is named baton.
+// ownServer is what docs/mcp.md tells a user of Codex to write.
+const ownServer = `
+[mcp_servers.baton]
+command = "baton"
+args = ["mcp"]
+
+[mcp_servers.baton.tools.agent_start]
+approval_mode = "approve"
+`
+
+func (w *world) configureCodex(more string) {
+	w.t.Helper()
+	path := filepath.Join(w.Home, ".codex/config.toml")
+	before, err := os.ReadFile(path)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	w.write(path, string(before)+more)
+}
+
+func TestRealMCPTellsApartThePanesOfCodexsSharedDaemon(t *testing.T) {
+	w := newWorld(t)
+	handRigs()[2].prepare(w, "")
+	w.configureCodex(ownServer)
+	for _, key := range []string{"first", "second"} {
+		a := &worker{world: w, pane: w.shell()}
+		a.name = a.pane
+		a.startAs("KEY=" + key + " codex")
+		self := a.ask(`[[tool agent_start {"command":["sh","-c","touch $KEY"]}]][[tool agent_output {"sessionId":"self"}]][[say $result]]`)
+		w.has(gjson.Parse(self.exits(0).text()), "sessionId", w.show(a.pane).Name)
+		w.eventually("the worker has its caller's variable", func() bool { return w.exists(key) })
+		// A Codex on its own would run the server in its pane.
+		for _, p := range w.show(a.pane).Processes {
+			equal(t, "whether the server runs in the pane", p.Name == "baton", false)
+		}
+	}
+}
+
 func TestRealUsersOwnServerAndApprovalsCount(t *testing.T) {
 	const start = `[[tool agent_start {"command":["baton","_agent"],"name":"peer"}]][[say $result]]`
-	extend := func(w *world, path, more string) {
-		before, err := os.ReadFile(filepath.Join(w.Home, path))
-		if err != nil {
-			w.t.Fatal(err)
-		}
-		w.write(filepath.Join(w.Home, path), string(before)+more)
-	}
 	t.Parallel()
 	t.Run("claude", func(t *testing.T) {
 		w := newWorld(t)
@@ -124,7 +154,7 @@ func TestRealUsersOwnServerAndApprovalsCount(t *testing.T) {
 		w := newWorld(t)
 		r := codex(agenthome.Options{})
 		r.prepare(w, "w")
-		extend(w, ".codex/config.toml", "\n[mcp_servers.baton]\ncommand = \"baton\"\nargs = [\"mcp\"]\n\n[mcp_servers.baton.tools.agent_start]\napproval_mode = \"approve\"\n")
+		w.configureCodex(ownServer)
 		w.has(gjson.Parse(r.ready(w, "w").ask(start).exits(0).text()), "sessionId", "peer")
 		equal(t, "the peer's session", strings.Split(w.show("peer").Window, ":")[0], "baton")
 	})
@@ -132,7 +162,7 @@ func TestRealUsersOwnServerAndApprovalsCount(t *testing.T) {
 		w := newWorld(t)
 		r := codex(agenthome.Options{})
 		r.prepare(w, "w")
-		extend(w, ".codex/config.toml", fmt.Sprintf("\n[mcp_servers.baton]\nurl = %q\nenabled = false\n", w.models["codex"].URL()))
+		w.configureCodex(fmt.Sprintf("\n[mcp_servers.baton]\nurl = %q\nenabled = false\n", w.models["codex"].URL()))
 		r.ready(w, "w").ask("hello").prints("re: hello")
 		equal(t, "the number of notes", len(w.show("w").Notes), 0)
 	})

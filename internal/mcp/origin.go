@@ -15,7 +15,7 @@ import (
 type Origin struct {
 	// Env is the environment of the agent that runs the server.
 	Env []string
-	// Shared is set if that is a daemon for many panes, whose own pane says nothing of a caller's.
+	// Shared is set if that is a daemon for many panes, whose environment is not a caller's.
 	Shared bool
 	// Caller is the server's own process and pane.
 	Caller api.Caller
@@ -36,11 +36,7 @@ func OriginUnder(parent int, own []string) Origin {
 }
 
 func (o Origin) caller(thread string) api.Caller {
-	caller := api.Caller{AgentsOnly: true, Pane: o.Caller.Pane, PID: o.Caller.PID, Session: thread}
-	if o.Shared {
-		caller.Pane = ""
-	}
-	return caller
+	return api.Caller{AgentsOnly: true, Pane: o.Caller.Pane, PID: o.Caller.PID, Session: thread}
 }
 
 // environment is the calling agent's own, for a worker to start with.

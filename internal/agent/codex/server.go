@@ -2,7 +2,6 @@ package codex
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,8 +38,7 @@ func hasServer(launch agent.Launch, arguments []string) bool {
 }
 
 func configFiles(launch agent.Launch) []string {
-	home := cmp.Or(agent.Getenv(launch.Env, "CODEX_HOME"), filepath.Join(agent.Getenv(launch.Env, "HOME"), ".codex"))
-	files := []string{filepath.Join(home, "config.toml"), "/etc/codex/config.toml"}
+	files := []string{filepath.Join(homeDir(launch.Env), "config.toml"), "/etc/codex/config.toml"}
 	for dir := launch.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		files = append(files, filepath.Join(dir, ".codex", "config.toml"))
 		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
