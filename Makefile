@@ -61,7 +61,7 @@ agents:
 		cp e2e/agents/package.json "$(AGENTS)/installed"; }
 
 # For example BENCH="handoff scale" for some sections only.
-bench: build tmux agents
+bench: build tmux agents sshd
 	go run ./bench -baton bin/baton -agents "$(AGENTS)" $(BENCH)
 
 lint:

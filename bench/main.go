@@ -36,6 +36,7 @@ func sections() []section {
 		{"sizes", (*bench).sizes},
 		{"journal", (*bench).journals},
 		{"flood", (*bench).flood},
+		{"remote", (*bench).remote},
 	}
 }
 

@@ -2,21 +2,10 @@ package e2e
 
 import (
 	"strings"
-	"syscall"
 	"testing"
 
 	"baton/internal/api"
 )
-
-// crashDaemon kills the daemon, and returns once another runs.
-func (w *world) crashDaemon() {
-	w.t.Helper()
-	pid := w.daemon().PID
-	if pid == 0 || syscall.Kill(pid, syscall.SIGKILL) != nil {
-		w.t.Fatal("no daemon runs")
-	}
-	w.eventually("another daemon runs", func() bool { next := w.daemon().PID; return next != pid && next != 0 })
-}
 
 // wokenBy requires that the agent takes exactly one prompt with each of these phrases, and no other.
 func (a *worker) wokenBy(phrases ...string) {
@@ -41,17 +30,17 @@ func TestRemoteHandOffAcrossThreeHosts(t *testing.T) {
 	receipt := w.in(lead.pane).send("w@c", "--after", "w@a", "--after", "w@b", "--notify", "[[say from c]]")
 	equal(t, "the reason", receipt.Reason, "waits for w@a, w@b to finish")
 
-	w.crashDaemon()
+	w.killDaemon(false)
 	finish()
 	w.eventually("only b is awaited, which has never worked", func() bool { return w.message(receipt.ID).Reason == "waits for w@b to finish" })
-	w.crashDaemon()
+	w.killDaemon(false)
 	second.ask("[[say from b]]").exits(0)
 	lead.wokenBy("w@c: done (message " + string(receipt.ID) + ")")
 	for _, phrase := range []string{"from lead@" + hostname(t) + "]", "w@a: done", "from a", "w@b: done", "from b"} {
 		equal(t, "the presence of "+phrase, strings.Contains(last.prompts()[0], phrase), true)
 	}
 	equal(t, "the forwarded reply", strings.Contains(lead.prompts()[0], "from c"), true)
-	w.crashDaemon()
+	w.killDaemon(false)
 	last.wokenBy("from c")
 	lead.wokenBy("w@c: done", "behind all else")
 }
@@ -67,7 +56,7 @@ func TestRemoteWakesSelfAfterAPartition(t *testing.T) {
 	// By the time that the host is back, the agent is at work again.
 	vm.ok("wait", "w")
 	(&worker{world: vm.world, name: "w"}).hold("second")
-	w.crashDaemon()
+	w.killDaemon(false)
 	vm.SetDown(false)
 	w.eventually("the host is reached", func() bool { return w.baton("ls", "--host", "vm").code == 0 })
 	lead.wokenBy("w@vm: done")
@@ -78,7 +67,7 @@ func TestRemoteHeldForALocalAgent(t *testing.T) {
 	far, near := w.machines("vm")[0].worker("w"), w.agent("near")
 	ask := w.start("ask", "w@vm", "--after", "near", "[[say later]]")
 	w.eventually("the ask is held", func() bool { return strings.Contains(ask.stderr.String(), "waits for near@") })
-	w.crashDaemon()
+	w.killDaemon(false)
 	long := near.ask("[[lines 1000]]").exits(0).text()
 	ask.result().exits(0).prints("later")
 	far.wokenBy("near@" + hostname(t) + ": done")
@@ -93,7 +82,7 @@ func TestRemoteHandOffWithNoLocalTmux(t *testing.T) {
 	hosts := w.machines("a", "b")
 	first, second := hosts[0].worker("w"), hosts[1].worker("w")
 	receipt := w.send("w@b", "--after", "w@a", "next")
-	w.crashDaemon()
+	w.killDaemon(false)
 	// Nothing but the hand-off keeps the daemon, which the turn outlasts otherwise.
 	hosts[0].ok("ask", "w", "[[sleep 1500ms]]")
 	w.eventually("b is woken", func() bool { return len(second.prompts()) == 1 })

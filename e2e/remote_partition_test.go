@@ -129,7 +129,7 @@ func TestRemotePartition(t *testing.T) {
 
 	finishFar()
 	hosts[1].ok("wait", "w")
-	w.crashDaemon()
+	w.killDaemon(false)
 	hosts[1].SetDown(false)
 	waiting.result().exits(0).prints("done w@down")
 	asking.result().exits(0).prints("through")
