@@ -7,7 +7,7 @@ VERSION ?= $(shell git describe --tags --always --dirty --abbrev=12 2>/dev/null)
 GORELEASER ?= $(or $(shell command -v goreleaser),go run github.com/goreleaser/goreleaser/v2@v2.17.0)
 MANUAL = CGO_ENABLED=0 go run -trimpath ./tools/manual
 
-.PHONY: build install demo test test-agents agents bench lint tmux sshd
+.PHONY: build install demo test test-agents agents bench soak fuzz lint tmux sshd
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X baton/internal/cli.release=$(VERSION)" -o bin/baton ./cmd/baton
@@ -59,6 +59,14 @@ agents:
 	cmp -s e2e/agents/package.json "$(AGENTS)/installed" || { \
 		cp e2e/agents/package.json "$(AGENTS)/" && npm install --prefix "$(AGENTS)" --no-audit --no-fund --no-package-lock && \
 		cp e2e/agents/package.json "$(AGENTS)/installed"; }
+
+soak: tmux
+	BATON_SOAK=10m go test -count=1 -timeout 30m -v -run '^TestSoak$$' ./e2e
+
+FUZZ_TIME ?= 10s
+fuzz:
+	@grep -r -o --include='*_test.go' '^func Fuzz[A-Za-z]*' internal | while IFS=': ' read -r file _ target; do \
+		echo "$$file $$target"; go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) "./$$(dirname "$$file")" || exit; done
 
 # For example BENCH="handoff scale" for some sections only.
 bench: build tmux agents sshd

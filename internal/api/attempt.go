@@ -9,6 +9,7 @@ type Attempt struct {
 	began    time.Time
 	resume   *Resume
 	received bool
+	made     bool
 }
 
 // NewAttempt starts the clock on a request.
@@ -26,9 +27,12 @@ func (a *Attempt) Request() Request {
 	}
 	if request.Send != nil {
 		send := *request.Send
-		send.Timeout = a.left(send.Timeout)
+		if send.Timeout = a.left(send.Timeout); a.made {
+			send.Age += time.Since(a.began)
+		}
 		request.Send = &send
 	}
+	a.made = true
 	return request
 }
 

@@ -110,6 +110,8 @@ type SendRequest struct {
 	Notify  bool          `json:"notify,omitempty"`
 	Wait    bool          `json:"wait,omitempty"`
 	Until   []Outcome     `json:"until,omitempty"`
+	// Age is how long ago the request was first made, if it is being made again.
+	Age time.Duration `json:"age,omitempty"`
 	// Timeout bounds the wait, never the delivery. Nil means none.
 	Timeout *time.Duration `json:"timeout,omitempty"`
 }

@@ -88,6 +88,9 @@ func (d *daemon) answer(ctx context.Context, conn *net.UnixConn, request api.Req
 		return api.Response{}, d.broken
 	case request.Tap != nil && file != nil:
 		return api.Response{}, d.hub.AcceptTap(tmux.PaneID(request.Tap.Target), file)
+	case request.Tap != nil:
+		time.Sleep(time.Second) // there was no descriptor to receive it in, and the client will try again
+		return api.Response{}, io.ErrUnexpectedEOF
 	case request.Report != nil:
 		return d.hub.Call(ctx, request, progress)
 	}

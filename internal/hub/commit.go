@@ -33,6 +33,8 @@ type pending struct {
 type meta struct {
 	// Numbers holds the last number given to a name of each kind, so that none is given twice.
 	Numbers map[api.Kind]int `json:"numbers"`
+	// Lost is when a corrupt journal last took its messages with it.
+	Lost time.Time `json:"lost,omitzero"`
 	// Errands holds the hand-offs between machines that are under way.
 	Errands map[api.MessageID]delivery.Errand `json:"errands,omitempty"`
 }
@@ -190,7 +192,7 @@ func (h *Hub) replaceJournal(cause error) error {
 		return errors.Join(cause, err)
 	}
 	h.Log.Error("the journal was corrupt", "error", cause, "kept", fresh.SetAside)
-	h.journal, h.dirtyMeta = fresh, true
+	h.journal, h.meta.Lost, h.dirtyMeta = fresh, time.Now(), true
 	h.storeText("") // so that ids go on from the last one after a restart
 	for _, a := range h.roster {
 		h.touch(a)

@@ -3,6 +3,7 @@ package hub
 import (
 	"time"
 
+	"baton/internal/api"
 	"baton/internal/delivery"
 )
 
@@ -27,6 +28,8 @@ type courier struct {
 	watching string
 	since    time.Time
 	examined int
+	// pasted is the last message known to have been pasted.
+	pasted api.MessageID
 	// stamp is how the box looked when the paste was last checked, and stampAt since when.
 	stamp   uint32
 	stampAt time.Time

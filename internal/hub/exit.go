@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"baton/internal/api"
+	"baton/internal/delivery"
 	"baton/internal/journal"
 	"baton/internal/proc"
 	"baton/internal/state"
@@ -42,6 +43,10 @@ func (h *Hub) died(a *occupant, process proc.ID) {
 		cancel()
 	}
 	last := h.lastLook(r)
+	var flight *delivery.Message
+	if h.read(func() { flight = a.ledger.Flight() }); flight != nil {
+		_, _ = h.wasPasted(flight) // if tmux is gone too, the receipt stays at "maybe"
+	}
 	h.drainTap(a)
 	h.unspool(h.ctx)
 	output := lastOutput(last.Text)

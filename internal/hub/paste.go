@@ -2,7 +2,6 @@ package hub
 
 import (
 	"bytes"
-	"errors"
 	"strings"
 	"time"
 
@@ -57,18 +56,29 @@ func (c *courier) begin(m *delivery.Message) nap {
 	}
 	marked := false
 	err = c.update(func() { marked = c.mark(m, v, text) })
-	if marked && err == nil {
-		err = c.tmux.Paste(c.ctx, bufferOf(m.ID), v.to)
-	}
-	if !marked || err != nil {
-		if unwritten, _ := c.tmux.Discard(c.ctx, bufferOf(m.ID)); unwritten && marked {
-			_ = c.update(func() { c.unmark(m) })
-		}
-	}
-	if errors.Is(err, tmux.ErrNotWritable) {
-		sleep(a.ctx, 100*time.Millisecond) // its exit is about to be seen
+	if !marked {
+		_, _ = c.tmux.Discard(c.ctx, bufferOf(m.ID)) // the next attempt overwrites it otherwise
+	} else if err == nil && c.tmux.Paste(c.ctx, bufferOf(m.ID), v.to) == nil {
+		c.pasted = m.ID
+	} else {
+		sleep(a.ctx, 100*time.Millisecond) // the likeliest cause is an exit that is about to be seen
 	}
 	return nap{}
+}
+
+// wasPasted settles a paste that failed, or that another daemon began. Pasting deletes the
+// buffer, so one that is still there was never written, and its message gets back in line.
+func (h *Hub) wasPasted(m *delivery.Message) (bool, error) {
+	unwritten, err := h.tmux.Discard(h.ctx, bufferOf(m.ID))
+	if unwritten {
+		_ = h.update(func() {
+			if m.Stage == delivery.Pasted {
+				m.Stage, m.Status, m.Input, m.Reason = delivery.Waiting, api.Queued, api.InputNone, ""
+				h.move(m)
+			}
+		})
+	}
+	return !unwritten, err
 }
 
 // obstacle says what keeps a message out of the box, if anything.
@@ -216,14 +226,6 @@ func (c *courier) mark(m *delivery.Message, v *view, text string) bool {
 	a.Leftover, a.obstacle = m.Mark, ""
 	c.touchMessage(m)
 	return true
-}
-
-// unmark puts a message back in line after proof that it was not pasted.
-func (h *Hub) unmark(m *delivery.Message) {
-	if m.Stage == delivery.Pasted {
-		m.Stage, m.Status, m.Input, m.Reason = delivery.Waiting, api.Queued, api.InputNone, ""
-		h.move(m)
-	}
 }
 
 // clearBox deletes what baton itself left in the box.

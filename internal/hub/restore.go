@@ -10,6 +10,8 @@ import (
 	"baton/internal/api"
 	"baton/internal/delivery"
 	"baton/internal/journal"
+	"baton/internal/proc"
+	"baton/internal/state"
 	"baton/internal/tmux"
 )
 
@@ -25,9 +27,7 @@ func (h *Hub) restore() error {
 	// What the agents said while no daemon ran comes first, then what became of them.
 	inherited := h.Taps.Inherited()
 	for pane, file := range inherited {
-		var a *occupant
-		h.read(func() { a = h.byPane[pane] })
-		h.resumeTap(a, pane, file)
+		h.resumeTap(h.occupantOfTap(pane), pane, file)
 	}
 	h.unspool(h.ctx)
 	var roster []*occupant
@@ -50,6 +50,7 @@ func (h *Hub) restore() error {
 			h.resume(a)
 		}
 		if h.journal.SetAside != "" {
+			h.meta.Lost, h.dirtyMeta = time.Now(), true
 			h.emitGap("the journal was corrupt, and is kept at " + h.journal.SetAside)
 		}
 		h.spawnTask(h.watchSpool)
@@ -123,23 +124,39 @@ func (h *Hub) decode(contents journal.Contents) (records []record, messages []*d
 	return records, messages, err
 }
 
-// recoverWrites settles the writes that the last daemon was in the middle of.
+// recoverWrites tidies up after what the last daemon was typing. A paste is left to the courier.
 func (h *Hub) recoverWrites(a *occupant) {
-	var pasting *delivery.Message
+	var next *delivery.Message
 	_ = h.update(func() {
-		for _, m := range a.ledger.At(delivery.Pressing) {
-			m.GiveUp(api.Unconfirmed, "the daemon was restarted while it typed")
-			h.moved(m)
+		for _, m := range a.ledger.Messages {
+			if m.Stage == delivery.Pressing || m.Stage == delivery.Riding && m.Status == api.Queued {
+				m.GiveUp(api.Unconfirmed, "the daemon was restarted while it typed")
+				m.Input = api.InputMaybe
+				h.moved(m)
+			}
 		}
-		pasting = cmp.Or(a.ledger.Flight(), a.ledger.Head(&a.State))
+		next = a.ledger.Next(&a.State)
 	})
-	if pasting == nil {
-		return
+	if next != nil {
+		_, _ = h.tmux.Discard(h.ctx, bufferOf(next.ID)) // it is overwritten otherwise
 	}
-	// Pasting deletes the buffer, so one that is still there was never written.
-	if unwritten, _ := h.tmux.Discard(h.ctx, bufferOf(pasting.ID)); unwritten {
-		_ = h.update(func() { h.unmark(pasting) })
+}
+
+// occupantOfTap is who an inherited tap's pane holds. If the journal was lost, the pane's next report tells.
+func (h *Hub) occupantOfTap(id tmux.PaneID) (a *occupant) {
+	if h.read(func() { a = h.byPane[id] }); a != nil {
+		return a
 	}
+	if pane, err := h.tmux.Pane(h.ctx, id); err == nil {
+		if root, alive := proc.Get(pane.PID); alive {
+			h.read(func() {
+				r := h.newRecord(pane, root, state.Unknown)
+				r.Plain, r.Tap.Status = true, tapHeld
+				a = h.enrol(r)
+			})
+		}
+	}
+	return a
 }
 
 // How much history the journal keeps.

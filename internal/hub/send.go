@@ -22,7 +22,8 @@ func (h *Hub) send(ctx context.Context, caller api.Caller, r api.SendRequest, pr
 	m, err := h.accept(ctx, caller, sender, r)
 	if err != nil {
 		failure := api.AsError(explain(err))
-		if failure.Input == "" && !errors.Is(err, context.Canceled) {
+		// A request that is made again cannot vouch for its first attempt unless the journal was read.
+		if failure.Input == "" && !errors.Is(err, context.Canceled) && (r.Age == 0 || failure.Code != api.CodeJournal) {
 			failure.Input = api.InputNone
 		}
 		return nil, failure
@@ -164,7 +165,15 @@ func (h *Hub) sentBefore(r api.SendRequest) (*delivery.Message, error) {
 			r.ID = first.ID
 		}
 	}
-	return h.findMessage(r.ID)
+	m, err := h.findMessage(r.ID)
+	h.read(func() {
+		if m == nil && err == nil && r.Age > time.Since(h.meta.Lost) {
+			failure := api.Errorf(api.CodeUnconfirmed, "the record of this message was lost with a corrupt journal")
+			failure.Input = api.InputMaybe
+			err = failure.Hintf("find the agent with `baton ls --all`, and look at it before you send again")
+		}
+	})
+	return m, err
 }
 
 // findMessage returns an open message, a copy of a closed one, or nil.

@@ -28,6 +28,12 @@ func (c *courier) pursue(m *delivery.Message) nap {
 	if !message.InFlight() {
 		return nap{}
 	}
+	if message.Stage == delivery.Pasted && c.pasted != m.ID {
+		if pasted, err := c.wasPasted(m); err != nil || !pasted {
+			return retrySoon()
+		}
+		c.pasted = m.ID
+	}
 	command := message.How.Raw && strings.IndexAny(message.Preview, "/!") == 0
 	wait := swallowedAfter
 	if command {

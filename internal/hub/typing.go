@@ -57,7 +57,7 @@ func (h *Hub) typeNow(ctx context.Context, a *occupant, m *delivery.Message, tex
 
 // record stores the message before any of it is typed. From then on it is seen through, whatever becomes of its sender.
 func (t typist) record() error {
-	return t.try(func() error {
+	err := t.try(func() error {
 		if a := t.agent; a.State.Dialogs != t.view.State.Dialogs || a.State.Phase != t.view.State.Phase {
 			return api.Errorf(api.CodeRefused, "%s became %s before anything was typed", a.Name, a.State.State()).Hintf("look with `baton show %s`", a.Name)
 		}
@@ -65,6 +65,10 @@ func (t typist) record() error {
 		t.enter(t.agent, t.message, t.text)
 		return nil
 	})
+	if api.CodeOf(err) == api.CodeJournal {
+		t.read(func() { t.message.Drop(api.Refused, err.Error()) })
+	}
+	return err
 }
 
 // conclude ends a message that no turn will answer.

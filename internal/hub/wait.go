@@ -124,7 +124,8 @@ func (h *Hub) run(ctx context.Context, w *waiter, progress func(api.Progress)) (
 			progress(api.Progress{Targets: h.targetsOf(w)})
 		case <-timeout:
 			if h.update(func() { h.finish(w, api.OutcomeTimeout, h.seq) }) != nil {
-				return &api.WaitResult{Outcome: api.OutcomeTimeout, Results: []api.Result{}, Cursor: cmp.Or(w.Since, resume.Cursor)}, nil
+				// Nothing can be told while the journal cannot be written, so the cursor stays where it was.
+				return &api.WaitResult{Outcome: api.OutcomeTimeout, Results: []api.Result{}, Cursor: cmp.Or(w.Since, cmp.Or(resume, &api.Resume{}).Cursor)}, nil
 			}
 		case err := <-written:
 			if err != nil {

@@ -56,9 +56,10 @@ func (Adapter) Role(argv []string) agent.Role {
 	return agent.Interactive
 }
 
-// HookEvents are the hooks that baton listens to. None runs per tool call: the status file tells of approvals.
+// HookEvents are the hooks that baton listens to. PostToolUse tells which turn began a background
+// task, which a turn that is interrupted never says itself.
 func HookEvents() []string {
-	return []string{"SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure", "Interrupt"}
+	return []string{"SessionStart", "UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop", "StopFailure", "Interrupt"}
 }
 
 func configDir(env []string) string {

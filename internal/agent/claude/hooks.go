@@ -20,6 +20,7 @@ type payload struct {
 	Error    string          `json:"error"`
 	Tool     string          `json:"tool_name"`
 	Input    json.RawMessage `json:"tool_input"`
+	Result   json.RawMessage `json:"tool_response"`
 	Tasks    []task          `json:"background_tasks"`
 }
 
@@ -44,6 +45,9 @@ func (Adapter) Hook(_ string, data []byte) ([]state.Observation, error) {
 		o.Kind = state.Started
 	case "UserPromptSubmit":
 		o.Kind, o.Text, o.Resumes = state.Prompted, p.Prompt, isResume(p.Prompt)
+		return append([]state.Observation{o}, endedTasks(p.Prompt)...), nil
+	case "PostToolUse":
+		return taskOf(p.Result), nil
 	case "PermissionRequest":
 		o.Kind, o.Dialog = state.Asked, new(dialogFor(p.Tool, p.Input))
 	case "Stop":
