@@ -105,25 +105,13 @@ func TestBrokenSettingsAreToldToTheUser(t *testing.T) {
 	equal(t, "the warning", w.baton("ls").exits(0).stderr, "")
 }
 
-// dashboardExample is the code block in this language on the manual's page.
-func dashboardExample(t *testing.T, language string) string {
-	t.Helper()
-	page, err := os.ReadFile("../docs/dashboard.md")
-	_, rest, found := strings.Cut(string(page), "```"+language+"\n")
-	if !found {
-		t.Fatalf("the page has no %s example: %v", language, err)
-	}
-	example, _, _ := strings.Cut(rest, "```")
-	return example
-}
-
 func TestTheManualsNotificationCommandWorks(t *testing.T) {
 	w := newWorld(t)
 	if err := w.Link("jq", "jq"); err != nil {
 		t.Fatal(err)
 	}
 	w.write(w.Bin+"/notify-send", "#!/bin/sh\necho \"$#: $*\" >> shown\n")
-	w.writeSettings(dashboardExample(t, "toml"))
+	w.writeSettings(examples(t, "docs/dashboard.md", "toml")[0])
 	w.agent("a").ask(`[[say "; $(id) * done]]`).exits(0)
 	equal(t, "the notification", w.awaitLines("shown", 1)[0], "3: -- baton a done: \"; $(id) * done\n")
 }

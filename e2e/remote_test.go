@@ -312,12 +312,7 @@ func TestRemoteManualExamplesRun(t *testing.T) {
 	w := newWorld(t)
 	hosts := w.machines("vm1", "vm2")
 	hosts[0].write(filepath.Join(hosts[0].Home, "src/api/keep"), "")
-	page, err := os.ReadFile("../docs/remote.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	script := strings.ReplaceAll(shellExamples(string(page)), "-- claude", "-- baton "+term.Command)
-	w.sh("set -e\n"+script).exits(0).mentions("re: Which port", "done api@vm1", "web@vm2\t")
+	w.sh(asScript(examples(t, "docs/remote.md", "sh"), "")).exits(0).mentions("re: Which port", "done api@vm1", "web@vm2\t")
 	w.eventually("the hand-off is answered", func() bool { return strings.Contains(w.baton("read", "web@vm2", "--reply").stdout, "Call /health") })
 }
 

@@ -10,9 +10,6 @@ import (
 	"baton/internal/testbed/agenthome"
 )
 
-// slowness stretches every wait: on a busy machine opencode can take 20 s to start.
-const slowness = 3
-
 func rigs() []rig { return []rig{claude(agenthome.Options{}), codex(agenthome.Options{})} }
 
 func claude(options agenthome.Options) rig { return realAgent("claude", agenthome.Claude, options) }

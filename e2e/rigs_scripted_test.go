@@ -2,8 +2,6 @@
 
 package e2e
 
-const slowness = 1
-
 func rigs() []rig {
 	byCommand := scripted("-report", "command")
 	byCommand.kind = "reporting"

@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"baton/internal/api"
@@ -27,11 +25,5 @@ func TestSpawnTurnsOnTheReportsOfAgentsThatPrintTheirStatus(t *testing.T) {
 }
 
 func TestTheDocumentedReportingAgentAnswers(t *testing.T) {
-	page, err := os.ReadFile("../docs/agents.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, example, _ := strings.Cut(string(page), "```sh\n")
-	example, _, _ = strings.Cut(example, "```")
-	newWorld(t).sh(example).exits(0).mentions("HELLO")
+	newWorld(t).sh(examples(t, "docs/agents.md", "sh")[0]).exits(0).mentions("HELLO")
 }

@@ -251,10 +251,8 @@ func TestDoctor(t *testing.T) {
 
 func TestSetupPageExamplesRun(t *testing.T) {
 	w := newWorld(t)
-	page, err := os.ReadFile("../docs/setup.md")
-	w.must(err)
 	before := w.settings()
-	w.sh("set -e\n"+shellExamples(string(page))).exits(0).mentions("claude: add the hooks", "ok dots", "tmux: remove the dots")
+	w.sh(asScript(examples(t, "docs/setup.md", "sh"), "")).exits(0).mentions("claude: add the hooks", "ok dots", "tmux: remove the dots")
 	w.settingsAre(before)
 }
 

@@ -148,7 +148,7 @@ func TestTopJumps(t *testing.T) {
 	}
 	t.Run("from a popup, which closes", func(t *testing.T) {
 		w, a := prepare(t)
-		w.tmux("source-file", w.write("tmux.conf", dashboardExample(t, "tmux")))
+		w.tmux("source-file", w.write("tmux.conf", examples(t, "docs/dashboard.md", "tmux")[0]))
 		term := w.terminal(80, 24, "tmux attach -t work")
 		term.shows(`\[work\]`)
 		term.press("C-b", "a")

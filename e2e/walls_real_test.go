@@ -17,6 +17,7 @@ func TestRealTrustWallsParkTheFirstTaskAndDoNotEatIt(t *testing.T) {
 	for _, r := range []rig{claude(agenthome.Options{Untrusted: true}), codex(agenthome.Options{Untrusted: true})} {
 		t.Run(r.kind, func(t *testing.T) {
 			w := newWorld(t)
+			w.sh("git init -q .").exits(0) // Codex asks only about a repository
 			a := r.launch(w, "w")
 			asked := decode[api.SendResult](a.ask("first task", "--json").exits(5))
 			equal(t, "the outcome and status", string(asked.Outcome)+" "+string(asked.Status), "parked queued")
