@@ -45,7 +45,7 @@ func Changes(ctx context.Context, options Options, tell func(Change)) error {
 	return options.follow(ctx, request, func(events []api.Event) {
 		for _, e := range events {
 			if e.Type == api.EventRenamed {
-				delete(told, formerName(e))
+				delete(told, api.OnHost(e.Detail, e.Host))
 			}
 			if name := e.Name; e.Type == api.EventRemoved {
 				delete(told, name)

@@ -2,7 +2,6 @@ package top
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"baton/internal/api"
@@ -31,7 +30,7 @@ func (h history) record(e api.Event) {
 	case api.EventSpawned, api.EventAdopted:
 		delete(h.periods, name)
 	case api.EventRenamed:
-		before := formerName(e)
+		before := api.OnHost(e.Detail, e.Host)
 		h.periods[name] = h.periods[before]
 		delete(h.periods, before)
 	}
@@ -85,12 +84,4 @@ func (h history) strip(a api.Agent, now time.Time, cells int) []api.State {
 		}
 	}
 	return strip
-}
-
-// formerName is what a renamed agent was called.
-func formerName(e api.Event) string {
-	if e.Host == "" || strings.Contains(e.Detail, "@") {
-		return e.Detail
-	}
-	return e.Detail + "@" + e.Host
 }
