@@ -246,6 +246,19 @@ func TestRealCodexPanesOfOneDaemonAndFolderEachReportForThemselves(t *testing.T)
 	stranger.baton("show", "self").exits(1).mentions("cannot tell which pane")
 }
 
+func TestRealCodexIsKnownByAReplyThatItDrawsOtherwise(t *testing.T) {
+	w := newWorld(t)
+	shared := handRigs()[2]
+	a, b := shared.byHand(w), shared.byHand(w)
+	const markdown = "## Result\n\nThe **parser** now keeps every comment, and its `tests` cover both forms of them.\n\n- one\n- two\n\n```go\nx := 1\n```\n\nSee [main.go](/src/cmd/main.go:12)."
+	a.prompt("[[background true]][[say " + markdown + "]]")
+	b.prompt("[[lines 300]]")
+	w.awaitScreen(a.pane, "Worked for")
+	w.awaitScreen(b.pane, "Worked for")
+	w.awaitReply(a.pane, markdown)
+	w.eventually("the long reply is known", func() bool { return strings.HasPrefix(w.baton("read", b.pane, "--reply").stdout, "line 1\nline 2\n") })
+}
+
 func TestRealClaudeWithoutHooksWorksOnWhileItsBackgroundDoes(t *testing.T) {
 	w := newWorld(t)
 	a := claude(agenthome.Options{}).byHand(w)

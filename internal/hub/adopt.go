@@ -54,11 +54,15 @@ func (h *Hub) place(a *occupant, pane tmux.Pane) {
 
 // discover adopts the known agents that hold the terminal of these panes, and gives each a moment to show its state.
 func (h *Hub) discover(ctx context.Context, panes []tmux.Pane) {
-	h.read(func() {
-		panes = panesWhere(panes, func(p tmux.Pane) bool {
-			a := h.byPane[p.ID]
-			return !p.Dead && (a == nil || !a.live() || a.Adapter == "" && (!a.Bound || a.Shell != proc.NoShell) || a.away() != "")
+	panes = panesWhere(panes, func(p tmux.Pane) bool {
+		var r record
+		h.read(func() {
+			if a := h.byPane[p.ID]; a != nil {
+				r = a.record
+			}
 		})
+		// A known agent that still has its terminal costs one look at its process.
+		return !p.Dead && (!r.live() || r.Adapter == "" && (!r.Bound || r.Shell != proc.NoShell) || r.away() != "")
 	})
 	var adopted []*occupant
 	for _, pane := range panes {

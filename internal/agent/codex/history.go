@@ -27,7 +27,7 @@ func (Adapter) Title(title string) (state.Observation, bool) {
 // history is the end of the conversation as a pane shows it, in letters and digits alone, which
 // wrapping and Markdown leave as they are. It never gives a state: it only tells one thread from another.
 type history struct {
-	// prompt is the last prompt in sight, and reply the agent's last words after it.
+	// prompt is the first paragraph of the last prompt in sight, and reply the agent's last words after it.
 	prompt, reply string
 }
 
@@ -47,7 +47,7 @@ func readHistory(s screen.Screen) (h history) {
 			h, cell = history{}, &h.prompt
 		case strings.HasPrefix(text, "• "):
 			h.reply, cell = "", &h.reply
-		case strings.HasPrefix(text, "  Worked for "), text != "" && text[0] != ' ', cell == &h.prompt && strings.HasPrefix(text, "    ▸"):
+		case strings.HasPrefix(text, "  Worked for "), text != "" && text[0] != ' ', cell == &h.prompt && strings.TrimSpace(text) == "":
 			cell = nil
 		}
 		if cell != nil {
@@ -78,9 +78,8 @@ const telling = 48
 // shows reports whether the pane ends with this turn. turning says that the pane is in one.
 func (h history) shows(turn agent.Turn, turning bool) bool {
 	prompt, _ := turn.Prompt()
-	asked := letters(prompt.Text)
-	// What a turn draws under its prompt can run into it.
-	samePrompt := asked != "" && (h.prompt == asked || len(asked) >= telling && strings.HasPrefix(h.prompt, asked))
+	opening, _, _ := strings.Cut(strings.TrimSpace(prompt.Text), "\n\n")
+	samePrompt := h.prompt != "" && h.prompt == letters(opening)
 	end, over := turn.End()
 	switch {
 	case !over:
@@ -89,8 +88,15 @@ func (h history) shows(turn agent.Turn, turning bool) bool {
 		return !turning && samePrompt
 	}
 	reply := letters(*end.Reply)
-	if len(reply) >= telling {
-		return strings.HasSuffix(h.reply, reply[len(reply)-telling:]) && (h.prompt == "" || samePrompt)
+	if len(reply) < telling {
+		return h.reply == reply && (samePrompt || h.prompt == "" && reply != "")
 	}
-	return h.reply == reply && (samePrompt || h.prompt == "" && reply != "")
+	// Links and code fences are not drawn as they are written, so any of the last few stretches will do.
+	const stretches = 8
+	for end := len(reply); end >= max(telling, len(reply)-stretches*telling); end -= telling {
+		if strings.Contains(h.reply, reply[end-telling:end]) {
+			return samePrompt || h.prompt == "" && !turning
+		}
+	}
+	return false
 }
