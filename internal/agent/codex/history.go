@@ -29,6 +29,8 @@ func (Adapter) Title(title string) (state.Observation, bool) {
 type history struct {
 	// prompt is the first paragraph of the last prompt in sight, and reply the agent's last words after it.
 	prompt, reply string
+	// pinned is set if the prompt is on the top row, where Codex keeps the start of one that has scrolled away.
+	pinned bool
 }
 
 func readHistory(s screen.Screen) (h history) {
@@ -41,8 +43,11 @@ func readHistory(s screen.Screen) (h history) {
 	}
 	// A long reply begins above the screen.
 	cell := &h.reply
-	for _, row := range rows {
+	for i, row := range rows {
 		switch text := row.Text; {
+		case strings.HasPrefix(text, "› ") && i == 0:
+			h.prompt, h.pinned = letters(text), true
+			continue
 		case strings.HasPrefix(text, "› ") && !isOption(text):
 			h, cell = history{}, &h.prompt
 		case strings.HasPrefix(text, "• "):
@@ -79,7 +84,7 @@ const telling = 48
 func (h history) shows(turn agent.Turn, turning bool) bool {
 	prompt, _ := turn.Prompt()
 	opening, _, _ := strings.Cut(strings.TrimSpace(prompt.Text), "\n\n")
-	samePrompt := h.prompt != "" && h.prompt == letters(opening)
+	samePrompt := h.prompt != "" && (h.prompt == letters(opening) || h.pinned && strings.HasPrefix(letters(prompt.Text), h.prompt))
 	end, over := turn.End()
 	switch {
 	case !over:
@@ -95,7 +100,7 @@ func (h history) shows(turn agent.Turn, turning bool) bool {
 	const stretches = 8
 	for end := len(reply); end >= max(telling, len(reply)-stretches*telling); end -= telling {
 		if strings.Contains(h.reply, reply[end-telling:end]) {
-			return samePrompt || h.prompt == "" && !turning
+			return samePrompt || !turning
 		}
 	}
 	return false

@@ -81,6 +81,8 @@ func TestAPaneShowsOnlyItsOwnLastTurn(t *testing.T) {
 		{"wrapped Markdown", "› fix it\n\n• It is\n  fixed." + box, over("fix it", "It is **fixed**."), false, true},
 		{"the end of a long reply", "  " + long + box, over("tell", "Once, "+long), false, true},
 		{"a link at the end", "• " + long + "main.go" + box, over("tell", long+"[main.go](/src/main.go)"), false, true},
+		{"a pinned prompt", "› tell me ev…\n  " + long + box, over("tell me everything", "Once, "+long), false, true},
+		{"a prompt that only starts alike", "\n› fix\n\n• Done." + box, over("fix it", "Done."), false, false},
 		{"the same reply to another prompt", "› fix it\n\n• Done." + box, over("test it", "Done."), false, false},
 		{"an earlier turn", "› a\n• one\n› b\n• two" + box, over("a", "one"), false, false},
 		{"a reply that a command printed", "• Ran baton ask\n  └ " + long + "\n• Working" + box, over("tell", long), true, false},
