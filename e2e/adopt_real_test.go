@@ -94,6 +94,13 @@ func (w *world) awaitReply(target, reply string) {
 	w.eventually(target+" has replied "+reply, func() bool { return w.baton("read", target, "--reply").text() == reply })
 }
 
+// awaitTurnsOnDisk waits without baton. A reply is drawn before its turn has ended.
+func (w *world) awaitTurnsOnDisk(n int) {
+	w.t.Helper()
+	const count = `cat $HOME/.claude/projects/*/*.jsonl $HOME/.codex/sessions/*/*/*/* | grep -c '"subtype":"turn_duration"\|"type":"task_complete"'`
+	w.eventually("the turn is on disk", func() bool { return w.sh(count).text() == fmt.Sprint(n) })
+}
+
 func (w *world) turnEnds(since string) int {
 	w.t.Helper()
 	return len(decode[api.EventPage](w.baton("events", "--json", "--since", since, "--type", "turn-end").exits(0)).Events)
@@ -120,12 +127,10 @@ func TestRealAgentsFoundAfterATurnAreFinishedWithItsReply(t *testing.T) {
 	everyHandStarted(t, func(w *world, r rig) {
 		a := r.byHand(w)
 		a.prompt("one")
-		w.awaitScreen(a.pane, "re: one")
+		w.awaitTurnsOnDisk(1)
 		a.prompt("two")
+		w.awaitTurnsOnDisk(2)
 		w.awaitScreen(a.pane, "re: two")
-		w.eventually("the turn is on disk", func() bool {
-			return w.sh(`cat $HOME/.claude/projects/*/*.jsonl $HOME/.codex/sessions/*/*/*/* | grep -c '"subtype":"turn_duration"\|"type":"task_complete"'`).text() == "2"
-		})
 		start := w.cursor()
 		w.baton("read", a.pane, "--reply").exits(0).prints("re: two")
 		w.baton("wait", a.pane).exits(0).mentions("done ")
@@ -264,9 +269,9 @@ func TestRealClaudeWithoutHooksWorksOnWhileItsBackgroundDoes(t *testing.T) {
 	a := claude(agenthome.Options{}).byHand(w)
 	gate, open := w.gate()
 	a.prompt("[[background " + gate + "]]one")
-	w.awaitScreen(a.pane, "re: one")
+	w.awaitTurnsOnDisk(1)
 	a.prompt("two")
-	w.awaitScreen(a.pane, "re: two")
+	w.awaitTurnsOnDisk(2)
 	w.baton("wait", a.pane, "--timeout", "1.5").exits(124)
 	open()
 	w.baton("wait", a.pane).exits(0)
