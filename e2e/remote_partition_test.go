@@ -130,6 +130,9 @@ func TestRemotePartition(t *testing.T) {
 	finishFar()
 	hosts[1].ok("wait", "w")
 	w.killDaemon(false)
+	for _, r := range []*running{waiting, asking} {
+		w.eventually("the next daemon tries the host", func() bool { return strings.Count(r.stderr.String(), "baton keeps trying") >= 2 })
+	}
 	hosts[1].SetDown(false)
 	waiting.result().exits(0).prints("done w@down")
 	asking.result().exits(0).prints("through")
@@ -142,13 +145,18 @@ func TestRemoteSilentHost(t *testing.T) {
 	w.configureHosts("vm")
 	far := vm.worker("w")
 	w.agent("near")
+	_, finish := far.hold("busy")
+	asking := w.start("ask", "w@vm", "--timeout", "3s", "asked")
+	w.eventually("the ask is accepted", func() bool { return strings.Contains(asking.stderr.String(), "message m-") })
 	vm.Freeze()
 	sending := w.start("send", "w@vm", "once")
 	w.baton("ls", "--all-hosts").exits(0).mentions("near", "vm is unreachable")
 	w.baton("wait", "w@vm", "--timeout", "0").exits(124).mentions("vm is unreachable")
+	asking.result().exits(124).mentions("@vm` waits on")
 	vm.Cut()
 	sending.result().exits(0)
-	far.wokenBy("once")
+	finish()
+	far.wokenBy("busy", "asked", "once")
 }
 
 func TestRemoteTop(t *testing.T) {

@@ -30,6 +30,7 @@ func (a *Attempt) Request() Request {
 		if send.Timeout = a.left(send.Timeout); a.made {
 			send.Age += time.Since(a.began)
 		}
+		send.Accepted = send.Accepted || a.received
 		request.Send = &send
 	}
 	a.made = true

@@ -112,6 +112,8 @@ type SendRequest struct {
 	Until   []Outcome     `json:"until,omitempty"`
 	// Age is how long ago the request was first made, if it is being made again.
 	Age time.Duration `json:"age,omitempty"`
+	// Accepted is set when a send that has had its receipt is made again after a lost connection.
+	Accepted bool `json:"accepted,omitempty"`
 	// Timeout bounds the wait, never the delivery. Nil means none.
 	Timeout *time.Duration `json:"timeout,omitempty"`
 }

@@ -70,25 +70,33 @@ func (c *caller) hand(ctx context.Context, host string, r api.SendRequest, progr
 	asking, stop := context.WithCancel(ctx)
 	defer stop()
 	began, before := time.Now(), c.hub.Cursor()
-	var receipt api.Message
+	receipt := api.Message{ID: api.OnHost(r.ID, host), To: api.OnHost(r.Target, host), Status: api.Unconfirmed, Input: api.InputMaybe}
 	var ended *api.WaitResult
 	var listening sync.WaitGroup
-	response, err := c.on(asking, host, api.Request{Send: &r}, onceBegun, func(p api.Progress) {
+	listen := sync.OnceFunc(func() {
+		wait := api.WaitRequest{Part: true}
+		if r.Timeout != nil {
+			wait.Timeout = new(max(0, *r.Timeout-time.Since(began)) + lateBy)
+		} else if c.agent == "" {
+			return
+		}
+		listening.Go(func() {
+			if response, err := c.on(asking, here, api.Request{Wait: &wait}, once, nil); err == nil {
+				ended = response.Wait
+				stop()
+			}
+		})
+	})
+	how := onceBegun
+	if r.Accepted {
+		how = forever
+		listen()
+	}
+	response, err := c.on(asking, host, api.Request{Send: &r}, how, func(p api.Progress) {
 		if p.Receipt != nil {
 			p.Receipt.Cursor = before + "," + p.Receipt.Cursor
 			receipt = *p.Receipt
-			listen := api.WaitRequest{Part: true}
-			if r.Timeout != nil {
-				listen.Timeout = new(max(0, *r.Timeout-time.Since(began)) + lateBy)
-			}
-			if c.agent != "" || r.Timeout != nil {
-				listening.Go(func() {
-					if response, err := c.on(asking, here, api.Request{Wait: &listen}, once, nil); err == nil {
-						ended = response.Wait
-						stop()
-					}
-				})
-			}
+			listen()
 		}
 		progress(p)
 	})
