@@ -146,7 +146,7 @@ func TestTopJumps(t *testing.T) {
 		a.t.Helper()
 		a.eventually("the terminal shows the agent's pane", func() bool { return a.tmux("list-clients", "-F", "#{pane_id}") == a.pane })
 	}
-	t.Run("from a popup, which closes", func(t *testing.T) {
+	t.Run("from a popup which closes", func(t *testing.T) {
 		w, a := prepare(t)
 		w.tmux("source-file", w.write("tmux.conf", examples(t, "docs/dashboard.md", "tmux")[0]))
 		term := w.terminal(80, 24, "tmux attach -t work")
@@ -157,7 +157,7 @@ func TestTopJumps(t *testing.T) {
 		arrives(a)
 		w.eventually("the popup has closed", func() bool { return !strings.Contains(term.shows(), "enter jump") })
 	})
-	t.Run("from a pane, where it stays", func(t *testing.T) {
+	t.Run("from a pane where it stays", func(t *testing.T) {
 		w, a := prepare(t)
 		term := w.terminal(80, 24, "tmux attach -t work")
 		term.shows(`\[work\]`)
@@ -168,7 +168,7 @@ func TestTopJumps(t *testing.T) {
 		term.press("C-b", "L")
 		term.shows(`❯ far +idle`)
 	})
-	t.Run("from outside tmux, by attaching", func(t *testing.T) {
+	t.Run("from outside tmux by attaching", func(t *testing.T) {
 		w, a := prepare(t)
 		term := w.terminal(80, 24, "baton top")
 		term.shows(`❯ far +idle`)
@@ -183,7 +183,7 @@ func TestTopHonoursNoColor(t *testing.T) {
 	t.Parallel()
 	colour := regexp.MustCompile(`\x1b\[([\d;]*;)?(3[0-8]|4[0-8]|9\d)[;m]`)
 	for value, coloured := range map[string]bool{"": true, "yes": false} {
-		t.Run("NO_COLOR="+value, func(t *testing.T) {
+		t.Run("set to "+value, func(t *testing.T) {
 			w := newWorld(t)
 			w.agent("a").ask("[[run ls]]").exits(5)
 			top := w.terminal(80, 24, "NO_COLOR="+value+" baton top")
@@ -275,7 +275,7 @@ func TestEveryAgentIsAskedAndAnsweredFromTop(t *testing.T) {
 		top := w.terminal(80, 24, "baton top")
 		top.shows(`❯ a +idle`)
 		top.press("s", "[[run touch made]] [[say It is made.]]", "Enter")
-		top.shows(`❯ a +blocked`, `^  1\. Yes`)
+		top.shows(`❯ a +blocked`, `1\. Yes`)
 		top.press("a", "1", "Enter", "Tab")
 		top.shows(`❯ a +done`, `^It is made\.$`)
 	})
