@@ -145,7 +145,9 @@ func TestAFrozenTmuxKillsNobody(t *testing.T) {
 	}
 	w.signal(server.PID, syscall.SIGSTOP)
 	asking := w.start("ask", "b", "hello")
+	byWindow := w.start("wait", "baton:0", "--timeout", "1")
 	w.baton("wait", "a", "--timeout", "10s").exits(124)
+	byWindow.result().exits(1).mentions("tmux does not answer")
 	finish()
 	w.signal(server.PID, syscall.SIGCONT)
 	asking.result().exits(0).prints("re: hello")

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"baton/internal/api"
+	"baton/internal/delivery"
 	"baton/internal/phrase"
 )
 
@@ -74,7 +75,7 @@ func (a *app) wait(ctx context.Context, o waitOptions) (err error) {
 		for _, r := range result.Results {
 			line := string(r.Outcome) + " " + r.Name
 			if r.Outcome == api.OutcomeMessage {
-				line += " " + string(r.Message)
+				line += " " + string(r.Message) + " " + delivery.Preview(r.Text)
 			}
 			lines = append(lines, line)
 		}

@@ -61,8 +61,7 @@ func (h *Hub) discover(ctx context.Context, panes []tmux.Pane) {
 				r = a.record
 			}
 		})
-		// A known agent that still has its terminal costs one look at its process.
-		return !p.Dead && (!r.live() || r.Adapter == "" && (!r.Bound || r.Shell != proc.NoShell) || r.away() != "")
+		return !p.Dead && (!r.live() || r.Adapter == "" && (!r.Bound || r.Shell != proc.NoShell) || r.Process != r.Root && r.away() != "")
 	})
 	var adopted []*occupant
 	for _, pane := range panes {

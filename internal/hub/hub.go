@@ -194,6 +194,8 @@ func explain(err error) error {
 		return api.Errorf(api.CodeTmux, "%v", err).Hintf("`baton spawn` starts one; -L NAME or -S PATH picks another server")
 	case errors.Is(err, tmux.ErrNoPane):
 		return api.Errorf(api.CodeNotFound, "%v", err).Hintf("see what is there with `baton ls --all`")
+	case errors.Is(err, tmux.ErrSilent) && errors.Is(err, context.DeadlineExceeded):
+		return api.Errorf(api.CodeTmux, "%v", tmux.ErrSilent).Hintf("it may be stopped or overloaded: try again, or with a longer --timeout")
 	case errors.As(err, &refused):
 		return api.Errorf(api.CodeTmux, "%v", err).Hintf("check the server with `baton doctor`")
 	}

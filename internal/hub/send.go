@@ -17,9 +17,10 @@ import (
 )
 
 func (h *Hub) send(ctx context.Context, caller api.Caller, r api.SendRequest, progress func(api.Progress)) (*api.SendResult, error) {
-	began := time.Now()
-	sender := h.callerAgent(ctx, caller)
-	m, err := h.accept(ctx, caller, sender, r)
+	accepting, left, cancel := within(ctx, r.Timeout)
+	defer cancel()
+	sender := h.callerAgent(accepting, caller)
+	m, err := h.accept(accepting, caller, sender, r)
 	if err != nil {
 		failure := api.AsError(explain(err))
 		// A request that is made again cannot vouch for its first attempt unless the journal was read.
@@ -29,7 +30,8 @@ func (h *Hub) send(ctx context.Context, caller api.Caller, r api.SendRequest, pr
 		return nil, failure
 	}
 	if r.Wait {
-		return h.followMessage(ctx, sender, m, r, began, progress)
+		r.Timeout = left()
+		return h.followMessage(ctx, sender, m, r, progress)
 	}
 	var a *occupant
 	if h.read(func() { a = h.agents[m.Receiver] }); a != nil {
@@ -304,8 +306,8 @@ func (h *Hub) enqueue(a *occupant, m *delivery.Message, text string) {
 }
 
 // followMessage is the wait of a send that waits.
-func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.Message, r api.SendRequest, began time.Time, progress func(api.Progress)) (*api.SendResult, error) {
-	w := &waiter{WaitRequest: api.WaitRequest{Until: r.Until}, caller: sender, asking: true}
+func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.Message, r api.SendRequest, progress func(api.Progress)) (*api.SendResult, error) {
+	w := &waiter{WaitRequest: api.WaitRequest{Timeout: r.Timeout, Until: r.Until}, caller: sender, asking: true}
 	g := &goal{message: m}
 	var receipt api.Message
 	h.read(func() {
@@ -317,9 +319,6 @@ func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.M
 		}
 	})
 	progress(api.Progress{Receipt: &receipt})
-	if r.Timeout != nil {
-		w.Timeout = new(max(0, *r.Timeout-time.Since(began)))
-	}
 	w.goals = []*goal{g}
 	waited, err := h.run(ctx, w, func(api.Progress) {})
 	if err != nil {

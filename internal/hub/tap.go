@@ -132,7 +132,8 @@ func (h *Hub) AcceptTap(pane tmux.PaneID, file *os.File) error {
 	if err != nil {
 		return err
 	}
-	return h.update(func() {
+	// The tap is kept even if the journal cannot be written just now.
+	_ = h.update(func() {
 		h.Taps.Keep(pane, file)
 		if before := h.taps[pane]; before != nil {
 			h.spawnTask(func() { _ = before.file.Close() })
@@ -144,6 +145,7 @@ func (h *Hub) AcceptTap(pane tmux.PaneID, file *os.File) error {
 			h.touch(a)
 		}
 	})
+	return h.ctx.Err()
 }
 
 func newTap(pane tmux.PaneID, file *os.File) (*tap, error) {
@@ -270,7 +272,7 @@ func (h *Hub) retap(a *occupant) {
 		}
 	}
 	_ = h.update(func() {
-		if a.Tap = (tapRecord{}); len(a.Status) > 0 {
+		if a.Tap, a.Pastes = (tapRecord{}), pasteUnseen; len(a.Status) > 0 {
 			h.missed(a, "no daemon was running to read its reports")
 		}
 	})

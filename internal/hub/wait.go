@@ -24,10 +24,12 @@ func (h *Hub) wait(ctx context.Context, caller api.Caller, r api.WaitRequest, pr
 	case r.File != "" && !filepath.IsAbs(r.File):
 		return nil, api.Errorf(api.CodeUsage, "%s is not a full path", r.File).Hintf("give the file's path from the root")
 	}
-	w := &waiter{WaitRequest: r, caller: h.callerAgent(ctx, caller)}
+	finding, left, cancel := within(ctx, r.Timeout)
+	defer cancel()
+	w := &waiter{WaitRequest: r, caller: h.callerAgent(finding, caller)}
 	seen := make(map[goal]bool, len(r.Targets))
 	for i, target := range r.Targets {
-		g, err := h.goalFor(ctx, caller, target, w, i)
+		g, err := h.goalFor(finding, caller, target, w, i)
 		if err != nil {
 			return nil, err
 		}
@@ -35,11 +37,23 @@ func (h *Hub) wait(ctx context.Context, caller api.Caller, r api.WaitRequest, pr
 			seen[g], w.goals = true, append(w.goals, &g)
 		}
 	}
+	w.Timeout = left()
 	result, err := h.run(ctx, w, progress)
 	if err == nil && result.Outcome == api.OutcomeTimeout {
 		result.Hint = w.TimeoutHint(result.Cursor)
 	}
 	return result, err
+}
+
+// within bounds what comes before a wait by its timeout, as a frozen tmux would hold that up for ever.
+// Even a timeout of zero leaves time to find the target. left is what remains for the wait itself.
+func within(ctx context.Context, timeout *time.Duration) (_ context.Context, left func() *time.Duration, _ context.CancelFunc) {
+	if timeout == nil {
+		return ctx, func() *time.Duration { return nil }, func() {}
+	}
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, max(*timeout, 10*time.Second))
+	return ctx, func() *time.Duration { return new(max(0, *timeout-time.Since(began))) }, cancel
 }
 
 func (h *Hub) goalFor(ctx context.Context, caller api.Caller, target string, w *waiter, index int) (g goal, err error) {

@@ -32,6 +32,7 @@ CREATE TABLE meta (id TEXT NOT NULL, pruned INTEGER NOT NULL, doc BLOB);
 INSERT INTO meta VALUES (lower(hex(randomblob(4))), 0, NULL);
 CREATE TABLE events (seq INTEGER PRIMARY KEY, time INTEGER NOT NULL, agent TEXT NOT NULL, type TEXT NOT NULL, doc BLOB NOT NULL);
 CREATE INDEX events_by_agent ON events (agent, seq);
+CREATE INDEX events_by_type ON events (type, seq);
 CREATE TABLE agents (id TEXT PRIMARY KEY, doc BLOB NOT NULL);
 CREATE TABLE messages (id TEXT PRIMARY KEY, time INTEGER NOT NULL, agent TEXT NOT NULL, key TEXT, open INTEGER NOT NULL, doc BLOB NOT NULL);
 CREATE INDEX messages_by_agent ON messages (agent);

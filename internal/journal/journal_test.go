@@ -71,6 +71,20 @@ func TestEventsAreSelectedInOrder(t *testing.T) {
 	}
 }
 
+func TestRareEventsAreFoundInALongLog(t *testing.T) {
+	j := filled(t, 1000, "")
+	rare := Event{Seq: 1001, Agent: "rare", Event: api.Event{Type: api.EventExited}}
+	if err := j.Commit(&Batch{Events: []Event{rare}}); err != nil {
+		t.Fatal(err)
+	}
+	for _, query := range []Query{{Agents: []AgentID{"rare", "none"}}, {Types: []api.EventType{rare.Type}}, {Agents: []AgentID{"1", "rare"}, Types: []api.EventType{rare.Type}}} {
+		query.Through, query.Limit = rare.Seq, 5
+		if got := must[[]Event](t)(j.Events(query)); len(got) != 1 || got[0].Seq != rare.Seq {
+			t.Errorf("%+v selects %+v", query, got)
+		}
+	}
+}
+
 func TestPruningByAgeKeepsWhatIsRecentOrOpen(t *testing.T) {
 	j := filled(t, 500, "text")
 	pruned := pruneAll(t, j, Retention{Age: 7*24*time.Hour + time.Minute, Bytes: 1 << 30})

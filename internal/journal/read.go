@@ -99,22 +99,41 @@ type Query struct {
 	Limit          int
 }
 
-// Events returns the first events that match.
-func (j *Journal) Events(q Query) ([]Event, error) {
-	text, args := "SELECT seq, agent, doc FROM events WHERE seq > ? AND seq <= ?", []any{q.After, q.Through}
-	if len(q.Agents) == 1 {
-		text, args = text+" AND agent = ?", append(args, string(q.Agents[0]))
-	} else if len(q.Agents) > 1 {
-		// The first event of any of the agents is found by index, and the log is read in order from there.
-		list := jsonList(q.Agents)
-		text += ` AND seq >= (SELECT min((SELECT min(seq) FROM events WHERE agent = value AND seq > ?)) FROM json_each(?))
-			AND +agent IN (SELECT value FROM json_each(?))`
-		text, args = strings.Replace(text, "seq > ? AND seq <=", "+seq > ? AND seq <=", 1), append(args, q.After, list, list)
+// Events returns the first events that match. It reads the log a stretch at a time, and
+// jumps by index over what holds no match, so a long log costs no more than a short one.
+func (j *Journal) Events(q Query) (events []Event, err error) {
+	stretch := int64(max(256, q.Limit))
+	for q.After < q.Through && len(events) < q.Limit && err == nil {
+		part := q
+		part.Through, part.Limit = min(q.Through, q.After+stretch), q.Limit-len(events)
+		var found []Event
+		found, err = j.scan(part)
+		if events, q.After = append(events, found...), part.Through; len(found) == 0 && q.After < q.Through && err == nil {
+			q.After, err = j.skip(q)
+		}
 	}
-	if len(q.Types) > 0 {
-		text, args = text+" AND type IN (SELECT value FROM json_each(?))", append(args, jsonList(q.Types))
+	return events, err
+}
+
+// skip returns the last event that cannot match.
+func (j *Journal) skip(q Query) (int64, error) {
+	for column, values := range map[string]string{"agent": jsonList(q.Agents), "type": jsonList(q.Types)} {
+		if values == "" {
+			continue
+		}
+		next := "SELECT coalesce(min((SELECT min(seq) FROM events WHERE " + column + " = value AND seq > ?)) - 1, ?) FROM json_each(?)"
+		if err := j.readers.QueryRow(next, q.After, q.Through, values).Scan(&q.After); err != nil {
+			return 0, err
+		}
 	}
-	rows, err := j.readers.Query(text+" ORDER BY seq LIMIT ?", append(args, q.Limit)...)
+	return q.After, nil
+}
+
+func (j *Journal) scan(q Query) ([]Event, error) {
+	rows, err := j.readers.Query(`SELECT seq, agent, doc FROM events NOT INDEXED WHERE seq > ?1 AND seq <= ?2
+		AND (?4 = '' OR type IN (SELECT value FROM json_each(?4)))
+		AND (?3 = '' OR agent IN (SELECT value FROM json_each(?3))) ORDER BY seq LIMIT ?5`,
+		q.After, q.Through, jsonList(q.Agents), jsonList(q.Types), q.Limit)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +151,11 @@ func (j *Journal) Events(q Query) ([]Event, error) {
 	return events, rows.Err()
 }
 
+// jsonList is empty for no words.
 func jsonList[Word ~string](words []Word) string {
+	if len(words) == 0 {
+		return ""
+	}
 	list, _ := json.Marshal(words) // strings always encode
 	return string(list)
 }

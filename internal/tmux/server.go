@@ -19,6 +19,9 @@ import (
 // ErrNoServer means that nothing listens on the server's socket.
 var ErrNoServer = errors.New("no tmux server is running")
 
+// ErrSilent means that the caller gave up before the server answered.
+var ErrSilent = errors.New("tmux does not answer")
+
 // ErrNotInstalled means that there is no tmux program to start a server with.
 var ErrNotInstalled = errors.New("tmux is not installed, or not on PATH")
 
@@ -101,7 +104,7 @@ func (s Server) run(ctx context.Context, stdin []byte, commands ...Command) (str
 	}
 	switch {
 	case err != nil && ctx.Err() != nil:
-		err = fmt.Errorf("tmux does not answer: %w", ctx.Err())
+		err = fmt.Errorf("%w: %w", ErrSilent, ctx.Err())
 	case errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
 		err = ErrNoServer
 	}
@@ -109,21 +112,23 @@ func (s Server) run(ctx context.Context, stdin []byte, commands ...Command) (str
 }
 
 func (s Server) dial(ctx context.Context) (net.Conn, error) {
-	for {
+	for began := time.Now(); ; {
 		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: s.Socket})
 		switch {
 		case err == nil:
 			return conn, nil
 		case errors.Is(err, syscall.ENOENT), errors.Is(err, syscall.ECONNREFUSED):
 			return nil, ErrNoServer
+		case errors.Is(err, syscall.EMFILE) && time.Since(began) < 5*time.Second:
+			// Bounded, as the descriptors may be held by requests that all wait here.
 		case !errors.Is(err, syscall.EAGAIN):
 			return nil, err
 		}
-		// The server's backlog is full: it is busy or frozen, not gone.
+		// A server whose backlog is full is busy or frozen, not gone.
 		select {
 		case <-time.After(5 * time.Millisecond):
 		case <-ctx.Done():
-			return nil, fmt.Errorf("tmux does not answer: %w", ctx.Err())
+			return nil, fmt.Errorf("%w: %w", ErrSilent, ctx.Err())
 		}
 	}
 }
