@@ -63,6 +63,8 @@ type Hub struct {
 	messages map[api.MessageID]*delivery.Message
 	taps     map[tmux.PaneID]*tap
 	launches map[string]*launch
+	// unsettled are the panes that the next glance has described.
+	unsettled []tmux.PaneID
 	// reserved holds the names of agents that are being spawned.
 	reserved map[string]bool
 	// keys holds the keys of the sends and spawns that are being accepted.

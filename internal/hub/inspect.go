@@ -25,7 +25,13 @@ func (h *Hub) listed() []*occupant {
 }
 
 func (h *Hub) list(ctx context.Context, caller api.Caller, r api.ListRequest) (*api.AgentList, error) {
-	panes, err := h.survey(ctx)
+	var panes []tmux.Pane
+	var err error
+	if r.All && !caller.AgentsOnly {
+		panes, err = h.survey(ctx)
+	} else {
+		err = h.glance(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -36,9 +42,6 @@ func (h *Hub) list(ctx context.Context, caller api.Caller, r api.ListRequest) (*
 		for i, a := range listed {
 			list.Agents[i] = a.summary()
 			list.Agents[i].WaitsOn = append(list.Agents[i].WaitsOn, h.heldFor(a)...)
-		}
-		if !r.All || caller.AgentsOnly {
-			panes = nil
 		}
 		panes = panesWhere(panes, func(p tmux.Pane) bool {
 			a := h.byPane[p.ID]

@@ -3,6 +3,7 @@ package tmux
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -60,6 +61,32 @@ func (s Server) Panes(ctx context.Context) ([]Pane, error) {
 		}
 	}
 	return panes, err
+}
+
+// Spot is where a pane is, as in Pane.Place.
+type Spot struct {
+	ID    PaneID
+	Place string
+}
+
+// MostDetailed is how many panes one Glance can describe.
+const MostDetailed = 20
+
+// Glance lists where every pane is, and describes only some. With hundreds of panes that takes a tenth of the time of Panes.
+func (s Server) Glance(ctx context.Context, detailed []PaneID) (spots []Spot, panes []Pane, err error) {
+	commands := []Command{{"list-panes", "-a", "-F", "#D #S:#I"}}
+	for _, id := range detailed {
+		commands = append(commands, display(id, paneFormat))
+	}
+	out, err := s.Run(ctx, commands...)
+	for line := range strings.Lines(out) {
+		if id, place, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); !strings.Contains(line, "\t") {
+			spots = append(spots, Spot{ID: PaneID(id), Place: place})
+		} else if pane := parsePane(line); slices.Contains(detailed, pane.ID) {
+			panes = append(panes, pane)
+		}
+	}
+	return spots, panes, missing(err)
 }
 
 // Pane describes one pane.

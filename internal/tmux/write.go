@@ -38,7 +38,12 @@ func (s Server) Paste(ctx context.Context, name Buffer, to Destination) error {
 
 // Write is Load and Paste in one call.
 func (s Server) Write(ctx context.Context, name Buffer, data []byte, to Destination) error {
-	out, err := s.run(ctx, data, load(name), paste(name, to))
+	fill := load(name)
+	if len(data) == 1 && data[0] != 0 && data[0] < ' ' {
+		// A control key such as Enter is no user's text, and this way it saves an exchange with the server.
+		fill = Command{"set-buffer", "-b", string(name), string(data)}
+	}
+	out, err := s.run(ctx, data, fill, paste(name, to))
 	if err = pasted(out, err); err != nil {
 		_, _ = s.Discard(ctx, name)
 	}
