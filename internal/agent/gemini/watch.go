@@ -30,8 +30,8 @@ func levelOf(title string) state.Level {
 const (
 	// titleLag is how long a title may trail the transcript before it counts as skipped.
 	titleLag = 500 * time.Millisecond
-	// secondTitleWithin is how long to wait for the title that says the interface is up.
-	secondTitleWithin = 10 * time.Second
+	// sessionWithin is how long to wait for a new Gemini CLI's transcript. One at its login has none.
+	sessionWithin = 10 * time.Second
 )
 
 // watcher turns one Gemini CLI's titles and transcripts into its status.
@@ -39,15 +39,15 @@ type watcher struct {
 	agent.Subject
 	chats *folder
 	level state.Level
-	// booting is set while the pane has a title from before Gemini CLI's first.
-	booting bool
-	timer   *time.Timer
+	// booting is set if the watch began before Gemini CLI's first title, and titled once that has come.
+	booting, titled bool
+	timer           *time.Timer
 }
 
 // Watch follows the title. Gemini CLI writes its transcript before it changes the title.
 func (Adapter) Watch(ctx context.Context, subject agent.Subject) (err error) {
 	chats := newFolder(func() string { return chatsDir(subject.Env, proc.Cwd(subject.Process.PID)) })
-	w := watcher{Subject: subject, chats: chats, timer: time.NewTimer(secondTitleWithin)}
+	w := watcher{Subject: subject, chats: chats, timer: time.NewTimer(sessionWithin)}
 	w.timer.Stop()
 	defer w.timer.Stop()
 	for written := (<-chan struct{})(nil); err == nil; {
@@ -57,13 +57,15 @@ func (Adapter) Watch(ctx context.Context, subject agent.Subject) (err error) {
 		case <-written:
 			if w.level == state.LevelIdle {
 				w.timer.Reset(titleLag)
+			} else if w.level == state.LevelNone {
+				chats.eachGrown(func(*transcript, int64) { w.timer.Reset(0) })
 			}
 		case <-w.timer.C:
-			w.titleIsLate()
+			w.catchUp()
 		case <-ctx.Done():
 			return nil
 		}
-		if written == nil && w.level != state.LevelNone && chats.dir() != "" {
+		if written == nil && w.titled && chats.dir() != "" {
 			written, err = subject.Files.Dir(ctx, chats.dir())
 		}
 	}
@@ -73,20 +75,22 @@ func (Adapter) Watch(ctx context.Context, subject agent.Subject) (err error) {
 func (w *watcher) takeTitle(level state.Level) {
 	switch {
 	case level == state.LevelNone:
-		w.booting = w.level == state.LevelNone
-	case w.booting && level == state.LevelIdle:
-		// The first title comes before the interface, and the second with any start-up wall.
-		w.booting = false
-		w.timer.Reset(secondTitleWithin)
+		w.booting = !w.titled
+		return
+	case w.booting && level == state.LevelIdle && w.level == state.LevelNone:
+		// It says ready, and shows its box, before any start-up wall is drawn. Its transcript is begun after that.
+		if !w.titled {
+			w.timer.Reset(sessionWithin)
+		}
 	case level != w.level:
-		w.booting = false
 		w.timer.Stop()
 		w.enter(level)
 	}
+	w.titled = true
 }
 
-// titleIsLate makes up for a title that never came. A busy Gemini CLI skips those of a quick turn.
-func (w *watcher) titleIsLate() {
+// catchUp tells what no title does: that start-up is over, or a quick turn whose titles a busy Gemini CLI skipped.
+func (w *watcher) catchUp() {
 	if w.level == state.LevelNone {
 		w.enter(state.LevelIdle)
 	} else if t := w.chats.own(w.Subject); w.level == state.LevelIdle && len(w.Titles) == 0 && t != nil && t.prompt != "" && t.ending != "" {
