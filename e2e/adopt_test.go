@@ -111,7 +111,12 @@ func TestEveryAgentCarriesOnWhileTheDaemonIsHungOrStopped(t *testing.T) {
 			w.tmux("set-buffer", "-b", "typed", text)
 			w.tmux("paste-buffer", "-p", "-d", "-b", "typed", "-t", a.pane)
 			w.awaitScreen(a.pane, text)
-			w.tmux("send-keys", "-t", a.pane, "Enter")
+			taken := len(a.prompts())
+			w.eventually("the prompt is taken", func() bool {
+				// Gemini CLI takes an Enter that comes too soon for a line break.
+				w.tmux("send-keys", "-t", a.pane, "Enter", ";", "run-shell", "sleep 0.2")
+				return len(a.prompts()) > taken
+			})
 			w.awaitScreen(a.pane, "re: "+text)
 		}
 		replied := func(text string) {

@@ -275,7 +275,7 @@ func TestEveryAgentIsAskedAndAnsweredFromTop(t *testing.T) {
 		top := w.terminal(80, 24, "baton top")
 		top.shows(`❯ a +idle`)
 		top.press("s", "[[run touch made]] [[say It is made.]]", "Enter")
-		top.shows(`❯ a +blocked`, `1\. Yes`)
+		top.shows(`❯ a +blocked`, `1\. (Yes|Allow once)`)
 		top.press("a", "1", "Enter", "Tab")
 		top.shows(`❯ a +done`, `^It is made\.$`)
 	})

@@ -63,6 +63,8 @@ type Traits struct {
 	WarmUp time.Duration
 	// EnterGap is how long Enter must stay behind a paste that already shows.
 	EnterGap time.Duration
+	// SpaceFirst is set if only the echo of a key typed after a paste proves that Enter will submit it.
+	SpaceFirst bool
 	// DialogGap is how long a dialog ignores keys after it is drawn.
 	DialogGap time.Duration
 	Interrupt keys.Key

@@ -49,6 +49,8 @@ func (c *courier) pursue(m *delivery.Message) nap {
 	shown, rest := c.shows(&message, v)
 	if shown && v.away() == "" && maySubmit(&message, &v.State) {
 		switch {
+		case message.Stage == delivery.Pasted && !message.Nudged && v.adapter().Traits().SpaceFirst:
+			c.nudgeBox(m, v)
 		case message.Stage == delivery.Pasted || message.Nudged:
 			c.submit(m, v)
 			return nap{until: time.Now()}
@@ -134,12 +136,12 @@ func (c *courier) submit(m *delivery.Message, v *view) {
 	})
 }
 
-// nudgeBox types a space after an Enter that seems swallowed. Only a program that shows the
-// space is still editing the text; one that is merely slow must not get a second Enter.
+// nudgeBox types a space after an Enter that seems swallowed, or before one that may be. Only a program that
+// shows the space is still editing the text; one that is merely slow must not get a second Enter.
 func (c *courier) nudgeBox(m *delivery.Message, v *view) {
 	nudged := false
 	err := c.update(func() {
-		if nudged = m.Stage == delivery.Submitted && maySubmit(m, &c.agent.State); nudged {
+		if nudged = m.InFlight() && maySubmit(m, &c.agent.State); nudged {
 			m.Nudged, m.Mark.Before = true, v.box.Stamp()
 			c.touchMessage(m)
 		}

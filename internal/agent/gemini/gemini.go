@@ -39,9 +39,10 @@ func (Adapter) Traits() agent.Traits {
 		// It shows its box while it still initialises, and holds a prompt until that is done.
 		WarmUp: 20 * time.Second,
 		// Until a timer of 40 ms has fired and been drawn, Enter after a paste is a line break.
-		EnterGap:  100 * time.Millisecond,
-		DialogGap: 100 * time.Millisecond,
-		Interrupt: keys.Escape,
+		EnterGap:   60 * time.Millisecond,
+		SpaceFirst: true,
+		DialogGap:  100 * time.Millisecond,
+		Interrupt:  keys.Escape,
 	}
 }
 

@@ -45,7 +45,9 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 
 // Dialog is a frame with a menu or a field in it that has taken the box's place.
 func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) {
-	if a.Box(s, agent.Rest{}).State != agent.Hidden {
+	// An answered trust wall stays on screen through the restart.
+	text := s.Text()
+	if a.Box(s, agent.Rest{}).State != agent.Hidden || strings.LastIndex(text, "is restarting to apply") > strings.LastIndex(text, "╯") {
 		return api.Dialog{}, false
 	}
 	frame := lowestFrame(s)

@@ -30,8 +30,10 @@ func levelOf(title string) state.Level {
 const (
 	// titleLag is how long a title may trail the transcript before it counts as skipped.
 	titleLag = 500 * time.Millisecond
+	// dequeueWithin is how soon a prompt in Gemini CLI's own queue begins after the turn before it.
+	dequeueWithin = 10 * time.Second
 	// sessionWithin is how long to wait for a new Gemini CLI's transcript. One at its login has none.
-	sessionWithin = 10 * time.Second
+	sessionWithin = 15 * time.Second
 )
 
 // watcher turns one Gemini CLI's titles and transcripts into its status.
@@ -41,7 +43,11 @@ type watcher struct {
 	level state.Level
 	// booting is set if the watch began before Gemini CLI's first title, and titled once that has come.
 	booting, titled bool
-	timer           *time.Timer
+	// dequeuing is set from the end of a turn that a message was forced into, until the title tells of the next.
+	dequeuing bool
+	// dequeued is the number of that next turn.
+	dequeued int
+	timer    *time.Timer
 }
 
 // Watch follows the title. Gemini CLI writes its transcript before it changes the title.
@@ -83,15 +89,34 @@ func (w *watcher) takeTitle(level state.Level) {
 			w.timer.Reset(sessionWithin)
 		}
 	case level != w.level:
+		if w.timer.Stop(); !w.titled && level == state.LevelIdle {
+			w.recall()
+		}
+		w.advance(level)
+	case w.dequeuing:
+		w.dequeuing = false
 		w.timer.Stop()
-		w.enter(level)
 	}
 	w.titled = true
 }
 
+// advance enters a level, and goes straight on to the next turn if Gemini CLI holds a message for that.
+func (w *watcher) advance(level state.Level) {
+	w.enter(level)
+	now := w.Known().State
+	// It takes all that it holds as one prompt, so the turn after that owes nothing.
+	owed := now.Tentative && now.Joined > 0 && now.Last.Finished() && now.Turn != w.dequeued
+	if w.dequeuing = level == state.LevelIdle && owed; w.dequeuing {
+		w.dequeued = now.Turn + 1
+		w.enter(state.LevelWorking)
+		w.timer.Reset(dequeueWithin)
+	}
+}
+
 // catchUp tells what no title does: that start-up is over, or a quick turn whose titles a busy Gemini CLI skipped.
 func (w *watcher) catchUp() {
-	if w.level == state.LevelNone {
+	if w.level == state.LevelNone || w.dequeuing {
+		w.dequeuing = false
 		w.enter(state.LevelIdle)
 	} else if t := w.chats.own(w.Subject); w.level == state.LevelIdle && len(w.Titles) == 0 && t != nil && t.prompt != "" && t.ending != "" {
 		w.enter(state.LevelWorking)

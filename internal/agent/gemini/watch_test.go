@@ -12,6 +12,7 @@ import (
 	"baton/internal/agent"
 	"baton/internal/api"
 	"baton/internal/proc"
+	"baton/internal/screen"
 	"baton/internal/state"
 	"baton/internal/watch"
 )
@@ -55,6 +56,8 @@ func startWatch(t *testing.T, session string, before func(*watched)) *watched {
 	subject := agent.Subject{
 		Process: proc.ID{PID: os.Getpid()}, Env: []string{"HOME=" + home}, Files: &watch.Watcher{}, Titles: w.titles,
 		Observe: func(o state.Observation) { w.seen <- o },
+		Known:   func() agent.Knowledge { return agent.Knowledge{} },
+		Screen:  func() (screen.Screen, error) { return screen.Screen{}, nil },
 		Session: func() string { return session },
 		Carries: func(text string) bool { return text == ours },
 	}
