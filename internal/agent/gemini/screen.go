@@ -29,6 +29,10 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 	}
 	prompt := line(top)[:len(indent)]
 	if s.Cursor.X < len(indent) || !slices.Contains([]string{" > ", " * ", " ! "}, prompt) {
+		// An answered trust wall stays on screen through the restart: it is no dialog, and nothing may be typed.
+		if text := s.Text(); strings.LastIndex(text, "is restarting to apply") > strings.LastIndex(text, "╯") {
+			return agent.Box{State: agent.Filled, Bounded: true}
+		}
 		return agent.Box{State: agent.Hidden}
 	}
 	box := agent.Box{State: agent.Filled, Bounded: true, Line: s.Rows[s.Cursor.Y].Text}
@@ -45,9 +49,7 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 
 // Dialog is a frame with a menu or a field in it that has taken the box's place.
 func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) {
-	// An answered trust wall stays on screen through the restart.
-	text := s.Text()
-	if a.Box(s, agent.Rest{}).State != agent.Hidden || strings.LastIndex(text, "is restarting to apply") > strings.LastIndex(text, "╯") {
+	if a.Box(s, agent.Rest{}).State != agent.Hidden {
 		return api.Dialog{}, false
 	}
 	frame := lowestFrame(s)

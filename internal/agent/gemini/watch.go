@@ -61,9 +61,10 @@ func (Adapter) Watch(ctx context.Context, subject agent.Subject) (err error) {
 		case title := <-subject.Titles:
 			w.takeTitle(levelOf(title))
 		case <-written:
-			if w.level == state.LevelIdle {
+			switch w.level {
+			case state.LevelIdle:
 				w.timer.Reset(titleLag)
-			} else if w.level == state.LevelNone {
+			case state.LevelNone:
 				chats.eachGrown(func(*transcript, int64) { w.timer.Reset(0) })
 			}
 		case <-w.timer.C:
