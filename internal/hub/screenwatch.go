@@ -219,7 +219,7 @@ const probeText = "~_~"
 // reports false if the program is not reading yet, so that nothing can be told.
 func (c *courier) probe(v *view) bool {
 	terminal, mode := proc.Terminal(v.pane.TTY), v.terminal()
-	ready := false
+	var ready bool
 	if mode.LineBuffered || mode.Echoes {
 		// The terminal would echo for the program, so only a program that waits in a read counts.
 		if !mode.Awaited {

@@ -185,7 +185,7 @@ func (j *Journal) Cursor(seq int64) api.Cursor {
 func (j *Journal) Seq(cursor api.Cursor, last int64) (int64, error) {
 	id, digits, _ := strings.Cut(strings.TrimSpace(string(cursor)), "-")
 	seq, err := strconv.ParseUint(digits, 10, 63)
-	cause := ""
+	var cause string
 	switch {
 	case err != nil:
 		cause = "is not a cursor"
