@@ -109,3 +109,12 @@ func (w *world) personReads(name string) {
 	w.t.Helper()
 	w.baton("wait", name, "--until", "done", "--timeout", "0.5").exits(124)
 }
+
+func TestOptionsThatAreDrawnAfterTheReportAreStillRead(t *testing.T) {
+	w := newWorld(t)
+	gate, draw := w.gate()
+	w.ok("spawn", "--name", "w", "--", w.write("late.sh", "baton report blocked --kind question --detail Which; "+gate+"; printf '> 1. red\\n  2. blue\\n'; read answer"))
+	w.baton("wait", "w", "--until", "blocked").exits(0)
+	draw()
+	w.eventually("the options are known", func() bool { return slices.Equal(w.show("w").Blocked.Options, []string{"red", "blue"}) })
+}

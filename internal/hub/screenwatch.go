@@ -26,6 +26,8 @@ func (c *courier) watchScreen(r record, wanted, tapped bool) nap {
 			c.reviewWall(c.agent, v)
 		}
 		return rest
+	case dialog != nil && !r.familiar() && len(dialog.Options) == 0 && tapped:
+		return c.readDialog(r, tapped) // its waiters were not kept waiting for a menu, but one may yet be drawn
 	case dialog != nil:
 	case r.State.Phase == state.Starting, r.State.Phase == state.Unknown && r.State.Turn == 0 && !r.Typed && (wanted || tapped && !r.Plain):
 		return c.watchStart(r, wanted, tapped)
@@ -58,20 +60,23 @@ const dialogPatience = 2500 * time.Millisecond
 func (c *courier) readDialog(r record, tapped bool) nap {
 	told := *r.State.Dialog
 	deadline := r.State.StoryAt.Add(dialogPatience)
-	patient := time.Now().Before(deadline)
+	patient, unread := time.Now().Before(deadline), r.DialogRead != told.ID
 	due, rest := c.settled("dialog "+told.ID, 10*time.Millisecond, 100*time.Millisecond, tapped)
-	v, err := c.lookIf(due || !patient)
+	if unread {
+		rest = rest.or(nap{until: deadline})
+	}
+	v, err := c.lookIf(due || unread && !patient)
 	if err != nil {
 		return retrySoon()
 	}
 	if v == nil {
-		return rest.or(nap{until: deadline})
+		return rest
 	}
 	shown, sum, found := v.dialogSum()
 	// With several requests pending, the one that a hook told of need not be the one on screen.
 	agrees := told.Kind != api.Permission || showsEnd(v.screen, told.Detail)
-	if unreadable := told.Kind == api.Wall && v.box.State == agent.Hidden; r.familiar() && patient && !found && !unreadable {
-		return rest.or(nap{until: deadline})
+	if unreadable := told.Kind == api.Wall && v.box.State == agent.Hidden; r.familiar() && patient && !found && !unreadable || !unread && len(shown.Options) == 0 {
+		return rest
 	}
 	if drawn := r.State.StoryAt.Add(dialogPatience / 4); r.familiar() && !agrees && time.Now().Before(drawn) {
 		c.watching = ""

@@ -146,7 +146,8 @@ func (s Server) Info(ctx context.Context) (Info, error) {
 	// list-commands has no target, so it also answers while there is no session.
 	out, err := s.Run(ctx, Command{"list-commands", "-F", "#{pid}\t#{version}\t#{command_list_usage}", "paste-buffer"})
 	var refused *CommandError
-	if errors.As(err, &refused) {
+	// Before 3.1 tmux sends its output in other messages, so none is seen.
+	if errors.As(err, &refused) || err == nil && out == "" {
 		return Info{}, &TooOldError{Version: "before 3.2"}
 	}
 	if err != nil {

@@ -111,6 +111,7 @@ func (a *agent) while(work func() string) (result string, finished bool) {
 }
 
 func (a *agent) ask(kind progstatus.Kind, text string, options []string) string {
+	a.drawMenu(text, options, 0, "", kind == progstatus.Question)
 	a.status(progstatus.Report{State: progstatus.Blocked, Kind: kind, Msg: text})
 	answer := a.choose(text, options, kind == progstatus.Question)
 	a.status(progstatus.Report{State: progstatus.Working})
