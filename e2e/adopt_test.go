@@ -107,6 +107,7 @@ func TestACommandUnderASharedServerIsNotTakenForThePaneThatStartedIt(t *testing.
 func TestEveryAgentCarriesOnWhileTheDaemonIsHungOrStopped(t *testing.T) {
 	everyAgent(t, func(w *world, r rig) {
 		a := r.ready(w, "w")
+		a.ask("before").exits(0) // only a message's id tells which of Gemini CLI's transcripts is this one's
 		turn := func(text string) {
 			w.tmux("set-buffer", "-b", "typed", text)
 			w.tmux("paste-buffer", "-p", "-d", "-b", "typed", "-t", a.pane)

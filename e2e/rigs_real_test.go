@@ -10,7 +10,9 @@ import (
 	"baton/internal/testbed/agenthome"
 )
 
-func rigs() []rig { return []rig{claude(agenthome.Options{}), codex(agenthome.Options{})} }
+func rigs() []rig {
+	return []rig{claude(agenthome.Options{}), codex(agenthome.Options{}), gemini(agenthome.Options{}), opencode()}
+}
 
 func claude(options agenthome.Options) rig { return realAgent("claude", agenthome.Claude, options) }
 
@@ -18,7 +20,7 @@ func codex(options agenthome.Options) rig { return realAgent("codex", agenthome.
 
 func gemini(options agenthome.Options) rig {
 	r := realAgent("gemini", agenthome.Gemini, options)
-	r.escapesAt = true
+	r.escapesAt, r.digests = true, 20_000
 	return r
 }
 

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
 	"strings"
 	"testing"
@@ -38,7 +39,8 @@ func TestEveryAgentTakesAMegabyte(t *testing.T) {
 	everyAgent(t, func(w *world, r rig) {
 		a := r.launch(w, "w")
 		const start = "[[say got it]]"
-		text := start + strings.Repeat("0123456789 abcdefgh\n", api.MaxMessageBytes/20)[len(start):api.MaxMessageBytes-1] + "."
+		size := cmp.Or(r.digests, api.MaxMessageBytes)
+		text := start + strings.Repeat("0123456789 abcdefgh\n", size/20)[len(start):size-1] + "."
 		w.fed(text).baton("ask", "w", "-").exits(0).prints("got it")
 		a.took(text)
 	})

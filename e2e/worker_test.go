@@ -29,6 +29,8 @@ type rig struct {
 	unnumbered bool
 	// escapesAt is set if an "@" reaches its model as "\@".
 	escapesAt bool
+	// digests is the longest message that it gets through in seconds, if that is less than baton's limit.
+	digests int
 }
 
 // everyAgent runs a test on the scripted agent, or with the build tag "agents" on the real ones.

@@ -101,15 +101,15 @@ func TestPruningByAgeKeepsWhatIsRecentOrOpen(t *testing.T) {
 }
 
 func TestPruningBySizeKeepsTheTextsInUse(t *testing.T) {
-	j := filled(t, 300, strings.Repeat("x", 40_000))
-	pruneAll(t, j, Retention{Age: 1000 * time.Hour, Bytes: 6 << 20}, 1)
+	j := filled(t, 300, strings.Repeat("x", 8000))
+	pruneAll(t, j, Retention{Age: 1000 * time.Hour, Bytes: 3 << 19}, 1)
 	if must[*string](t)(j.Text(1)) == nil || must[*string](t)(j.Text(2)) != nil || must[*string](t)(j.Text(300)) == nil {
 		t.Error("the wrong texts are pruned")
 	}
 	if err := j.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if size := must[os.FileInfo](t)(os.Stat(j.Path)).Size(); size > 7<<20 {
+	if size := must[os.FileInfo](t)(os.Stat(j.Path)).Size(); size > 7<<18 {
 		t.Errorf("the file still has %d bytes", size)
 	}
 }
