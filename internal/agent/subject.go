@@ -22,6 +22,8 @@ type Subject struct {
 	Session func() string
 	// Carries reports whether a prompt is a message of baton's that has been submitted, and whose turn is not over.
 	Carries func(prompt string) bool
+	// Owed reports whether the running turn is taken for that of a message, which its prompt must then name.
+	Owed func() bool
 
 	// Tell is Observe for a transcript. The bookmark is stored with the observations, so none is told twice or lost.
 	Tell  func(Bookmark, ...state.Observation)

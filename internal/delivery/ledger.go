@@ -206,6 +206,11 @@ func (m *Message) followTurn(change state.Change, reply journal.TextID) bool {
 			m.Shared = true
 			return true
 		}
+	case state.Displaced:
+		if own && m.Headed() {
+			m.Joined, m.Shared = true, true
+			return true
+		}
 	case state.TurnEnded:
 		resumed := m.TurnOver && change.Resumed && slices.ContainsFunc(m.Tasks, func(task string) bool { return !after.Runs(task) })
 		if own || resumed {

@@ -28,6 +28,9 @@ type courier struct {
 	watching string
 	since    time.Time
 	examined int
+	// draftTurn is the turn after which a draft was last in the box, plus one, and draftGone when it was first seen gone.
+	draftTurn int
+	draftGone time.Time
 	// pasted is the last message known to have been pasted.
 	pasted api.MessageID
 	// stamp is how the box looked when the paste was last checked, and stampAt since when.

@@ -42,6 +42,9 @@ func (c *courier) begin(m *delivery.Message) nap {
 	if obstacle := v.obstacle(); obstacle != "" {
 		return c.obstructed(m, v, obstacle)
 	}
+	if due := c.afterDraft(v); time.Now().Before(due) {
+		return nap{until: due}
+	}
 	message := c.copyOf(m)
 	text, paste, err := c.compose(&message, v)
 	if err != nil {
@@ -64,6 +67,18 @@ func (c *courier) begin(m *delivery.Message) nap {
 		sleep(a.ctx, 100*time.Millisecond) // the likeliest cause is an exit that is about to be seen
 	}
 	return nap{}
+}
+
+// afterDraft is when a draft that has left the box counts as cleared, not submitted. An agent that
+// only gives its status may tell of the person's turn late, and that would pass for the message's.
+func (c *courier) afterDraft(v *view) time.Time {
+	if c.draftTurn != v.State.Turn+1 || v.State.Narrator != "" {
+		return time.Time{}
+	}
+	if c.draftGone.IsZero() {
+		c.draftGone = time.Now()
+	}
+	return c.draftGone.Add(time.Second)
 }
 
 // wasPasted settles a paste that failed, or that another daemon began. Pasting deletes the
@@ -105,6 +120,9 @@ func (c *courier) obstructed(m *delivery.Message, v *view, obstacle string) nap 
 	// A report can come before the program has drawn its box again.
 	if drawn := v.State.StoryAt.Add(redraw); time.Now().Before(drawn) {
 		return nap{until: drawn, onOutput: true}
+	}
+	if v.box.State == agent.Filled {
+		c.draftTurn, c.draftGone = v.State.Turn+1, time.Time{}
 	}
 	if dialog, sum, found := v.dialogSum(); found && v.box.State == agent.Hidden && v.State.Dialog == nil {
 		c.openFromScreen(a, v, dialog, sum)

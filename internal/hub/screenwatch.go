@@ -74,11 +74,13 @@ func (c *courier) readDialog(r record, tapped bool) nap {
 	}
 	shown, sum, found := v.dialogSum()
 	// With several requests pending, the one that a hook told of need not be the one on screen.
-	agrees := told.Kind != api.Permission || showsEnd(v.screen, told.Detail)
+	agrees := told.Kind != api.Permission || showsEnd(shown.Detail, told.Detail)
 	if unreadable := told.Kind == api.Wall && v.box.State == agent.Hidden; r.familiar() && patient && !found && !unreadable || !unread && len(shown.Options) == 0 {
 		return rest
 	}
-	if drawn := r.State.StoryAt.Add(dialogPatience / 4); r.familiar() && !agrees && time.Now().Before(drawn) {
+	// The last dialog can still be on screen, or this one can look just the same.
+	stale, young := sum == r.DialogSum, time.Since(r.State.StoryAt) < dialogPatience/4
+	if r.familiar() && (young && (stale || !agrees) || patient && stale && !agrees) {
 		c.watching = ""
 		return nap{until: time.Now()}
 	}
@@ -100,9 +102,9 @@ func (c *courier) readDialog(r record, tapped bool) nap {
 	return nap{}
 }
 
-func showsEnd(s screen.Screen, text string) bool {
+func showsEnd(shown, text string) bool {
 	squeezed := []rune(screen.Squeeze(text[max(0, len(text)-256):]))
-	return strings.Contains(screen.Squeeze(s.Text()), string(squeezed[max(0, len(squeezed)-8):]))
+	return strings.Contains(screen.Squeeze(shown), string(squeezed[max(0, len(squeezed)-8):]))
 }
 
 // openFromScreen records a dialog that only the screen shows, unless reports have moved on since the look.

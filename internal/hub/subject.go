@@ -34,6 +34,13 @@ func (h *Hub) inform(ctx context.Context, a *occupant, subject *agent.Subject) {
 		})
 		return carried
 	}
+	subject.Owed = func() (owed bool) {
+		h.read(func() {
+			owner := a.ledger.Owner(a.State.Turn)
+			owed = owner != nil && owner.Headed()
+		})
+		return owed
+	}
 	titles := make(chan string, titleBacklog)
 	subject.Titles = titles
 	h.read(func() { a.titles = titles })

@@ -51,6 +51,12 @@ func (m *machine) observe(o Observation) {
 		} else if m.Phase == Turning && m.Narrator == "" {
 			m.Joined++
 		}
+	case Mistaken:
+		if m.Phase == Turning && m.Ours {
+			m.Ours = false
+			m.Joined++
+			m.emit(Change{Kind: Displaced})
+		}
 	case Withdrawn:
 		m.Expecting = false
 	case Described:

@@ -53,6 +53,8 @@ const (
 	// Submitted comes just before baton presses Enter on a prompt; Withdrawn when it gives up on a sign.
 	Submitted Kind = "submitted"
 	Withdrawn Kind = "withdrawn"
+	// Mistaken means that the running turn is not the one that baton's Enter began, which is still to come.
+	Mistaken Kind = "another's turn"
 	// Described fills in the open dialog from the screen.
 	Described Kind = "dialog read"
 	// Silent means that the screen has settled and nothing reports.
@@ -123,6 +125,8 @@ const (
 	TurnBegan
 	// PromptTaken tells the text of the turn's own prompt, or with Joined of one that came later.
 	PromptTaken
+	// Displaced means that the turn is not that of the message which was tied to it.
+	Displaced
 	TurnEnded
 	// Replied brings the reply to the turn that has just ended without one.
 	Replied

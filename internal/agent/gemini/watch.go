@@ -142,6 +142,8 @@ func (w *watcher) enter(level state.Level) {
 			o.Source, o.Level, o.Reply, o.Text = state.FromTranscript, cmp.Or(t.ending, state.LevelIdle), t.reply, t.failure
 			if w.Carries(t.prompt) {
 				o.Session = t.of.session
+			} else if t.prompt != "" && w.Owed() {
+				w.Observe(state.Observation{Source: state.FromTranscript, Kind: state.Mistaken})
 			}
 		}
 		w.chats.forgetThrough(t)

@@ -60,6 +60,7 @@ func startWatch(t *testing.T, session string, before func(*watched)) *watched {
 		Screen:  func() (screen.Screen, error) { return screen.Screen{}, nil },
 		Session: func() string { return session },
 		Carries: func(text string) bool { return text == ours },
+		Owed:    func() bool { return false },
 	}
 	t.Cleanup(func() { _ = subject.Files.Close() })
 	go func() { _ = Adapter{}.Watch(t.Context(), subject) }()
