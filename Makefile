@@ -33,9 +33,10 @@ share:
 packages:
 	$(GORELEASER) release --snapshot --clean
 
-# What the tests of completion, man pages and notifications run.
+# What the tests of worktrees, completion, man pages and notifications run.
 test: shells
 shells:
+	@scripts/need git
 	@scripts/need jq
 	@scripts/need zsh
 	@scripts/need fish

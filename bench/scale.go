@@ -93,7 +93,8 @@ func (b *bench) atRest() {
 	cpu, children := cpuTime(pids), childWork(append(pids, server))
 	time.Sleep(watched)
 	printAmount("at rest, 200 agents and 200 waits: CPU, of one core", 100*(cpuTime(pids)-cpu).Seconds()/watched.Seconds(), 0.1, "%")
-	printAmount("at rest: processes of baton or tmux that started another", float64(differences(children, childWork(append(pids, server)))), 0.5, "")
+	started := differences(children, childWork(append(pids, server)))
+	printAmount("at rest: of baton's and tmux's processes, those that started another", 100*float64(started)/float64(len(children)), 0.1, "%")
 	printAmount("at rest: the daemon's memory", megabytes(daemon.PID), 50, "MB")
 	printAmount("at rest: its keeper's memory", megabytes(daemon.Keeper), 0, "MB")
 }
