@@ -102,7 +102,8 @@ func (s *soak) try(into any, args ...string) int {
 	select {
 	case <-r.done:
 	case <-time.After(patience):
-		s.t.Errorf("baton %.200q hangs", args)
+		s.t.Errorf("baton %.200q hangs; the daemon's stacks are in its log", args)
+		_ = syscall.Kill(s.daemon().PID, syscall.SIGQUIT)
 		return -1
 	}
 	_ = json.Unmarshal([]byte(r.stdout.String()), into) // a killed command has printed nothing

@@ -183,3 +183,12 @@ func TestAHookNeverFails(t *testing.T) {
 	}
 	equal(t, "the state", w.show("w").State, api.Idle)
 }
+
+func TestAReportThatStartsTheDaemonGetsItsPaneTapped(t *testing.T) {
+	w := newWorld(t)
+	pane := w.shell()
+	w.typeLine(pane, "baton _agent -report command")
+	w.eventually("the report has started a daemon, which has the agent", func() bool { return w.daemon().Agents == 1 })
+	w.baton("ask", pane, "hello").exits(0).prints("re: hello")
+	equal(t, "the notes", len(w.show(pane).Notes), 0)
+}

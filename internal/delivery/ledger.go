@@ -242,6 +242,9 @@ func settledOutcome(m *Message, after *state.Agent) api.Outcome {
 
 func (m *Message) endTurn(change state.Change, reply journal.TextID) {
 	after := &change.After
+	if m.Status == api.Queued {
+		m.Status = api.Delivered // an answer rides before it is known to have closed its dialog
+	}
 	m.Tasks = append(slices.DeleteFunc(slices.Clone(m.Tasks), func(task string) bool { return !after.Runs(task) }), change.NewTasks...)
 	m.Reply, m.Detail, m.Turn, m.TurnOver, m.Overdue = reply, change.Detail, after.Turn, true, false
 	if m.Joined = m.Joined && after.Tentative; !change.Outcome.Finished() {

@@ -24,7 +24,7 @@ type pending struct {
 	// seq is the last event made, stored the last one committed, and pruned the last one gone.
 	seq, stored, pruned int64
 	lastText            journal.TextID
-	retrying            bool
+	retrying, failing   bool
 	// written is the amount stored since the last pruning.
 	written int
 }
@@ -134,6 +134,7 @@ func (h *Hub) store() error {
 }
 
 func (h *Hub) tell() {
+	h.failing = false
 	for _, w := range h.ended {
 		close(w.done)
 	}
@@ -166,12 +167,14 @@ func (h *Hub) retryLater(cause error) {
 	if h.retrying {
 		return
 	}
-	h.retrying = true
-	h.Log.Error("cannot write the journal", "error", cause)
+	if h.retrying = true; !h.failing {
+		h.failing = true
+		h.Log.Error("cannot write the journal", "error", cause)
+	}
 	h.spawnTask(func() {
-		for sleep(h.ctx, 250*time.Millisecond) && h.update(func() {}) != nil {
+		if sleep(h.ctx, 250*time.Millisecond) {
+			_ = h.update(func() { h.retrying = false }) // a failure comes back here
 		}
-		h.read(func() { h.retrying = false })
 	})
 }
 

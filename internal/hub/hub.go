@@ -12,6 +12,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"baton/internal/api"
@@ -36,12 +37,13 @@ type Options struct {
 // Hub serves one tmux server.
 type Hub struct {
 	Options
-	ctx   context.Context
-	stop  context.CancelFunc
-	tasks sync.WaitGroup
-	tmux  tmux.Server
-	files watch.Watcher
-	tabs  tabs
+	ctx      context.Context
+	stop     context.CancelFunc
+	tasks    sync.WaitGroup
+	tmux     tmux.Server
+	files    watch.Watcher
+	tabs     tabs
+	restored atomic.Bool
 	// commits fires after each commit that adds events.
 	commits  pulse
 	detached pulse
@@ -96,6 +98,7 @@ func Open(ctx context.Context, options Options) (*Hub, error) {
 		h.stop()
 		return nil, err
 	}
+	h.restored.Store(true)
 	return h, nil
 }
 

@@ -29,13 +29,19 @@ func (h *Hub) restore() error {
 	for pane, file := range inherited {
 		h.resumeTap(h.occupantOfTap(pane), pane, file)
 	}
+	untapped := map[*occupant]bool{}
+	h.read(func() {
+		for pane, a := range h.byPane {
+			untapped[a] = (a.Tap.Status == tapHeld || a.Tap.Status == tapReleased) && inherited[pane] == nil
+		}
+	})
 	h.unspool(h.ctx)
 	var roster []*occupant
 	h.read(func() { roster = slices.Clone(h.roster) })
 	for _, a := range roster {
 		if r := h.peek(a); r.live() && r.Server == h.serverID() {
 			h.recoverWrites(a)
-			if (r.Tap.Status == tapHeld || r.Tap.Status == tapReleased) && inherited[r.Pane] == nil {
+			if untapped[a] {
 				h.retap(a)
 			}
 		}

@@ -24,7 +24,7 @@ func (h *Hub) send(ctx context.Context, caller api.Caller, r api.SendRequest, pr
 	if err != nil {
 		failure := api.AsError(explain(err))
 		// A request that is made again cannot vouch for its first attempt unless the journal was read.
-		if failure.Input == "" && !errors.Is(err, context.Canceled) && (r.Age == 0 || failure.Code != api.CodeJournal) {
+		if failure.Input == "" && h.ctx.Err() == nil && !errors.Is(err, context.Canceled) && (r.Age == 0 || failure.Code != api.CodeJournal) {
 			failure.Input = api.InputNone
 		}
 		return nil, failure
@@ -45,7 +45,7 @@ func (h *Hub) send(ctx context.Context, caller api.Caller, r api.SendRequest, pr
 // receiptSettled reports whether a message has gone as far as it will without something else happening first.
 func (a *occupant) receiptSettled(m *delivery.Message) bool {
 	switch {
-	case m.Status != api.Queued || m.Stage == delivery.Held:
+	case m.Status != api.Queued || m.Stage == delivery.Held || m.Stage == delivery.Closed:
 		return true
 	case m.Stage != delivery.Waiting || m.Direct():
 		return false
@@ -131,7 +131,11 @@ func (h *Hub) accept(ctx context.Context, caller api.Caller, sender *occupant, r
 	case action == delivery.Blind && caller.AgentsOnly:
 		return nil, notAnAgent(r.Target)
 	}
-	return h.typeNow(ctx, a, m, r.Text, action)
+	typed, err := h.typeNow(ctx, a, m, r.Text, action)
+	if err != nil && typed != nil && h.copyOf(typed).Input != api.InputNone && h.ctx.Err() == nil {
+		return typed, nil // it went out, and its receipt follows once the journal can be written
+	}
+	return typed, err
 }
 
 // claimKey makes requests with one key take turns, so that only the first acts. One that is

@@ -61,9 +61,15 @@ const chunkSize = 64 << 10
 // ensureTap pipes the pane to the daemon, unless it has a pipe or tmux is short of descriptors.
 // It is seen through even if the request that needed it is cancelled.
 func (h *Hub) ensureTap(a *occupant) {
-	if h.askForTap(a) {
-		h.awaitTap(a)
+	if !h.askForTap(a) {
+		return
 	}
+	if h.restored.Load() {
+		h.awaitTap(a)
+		return
+	}
+	// The tap comes as a request, and none is accepted before the hub is restored.
+	h.read(func() { h.spawnTask(func() { h.awaitTap(a) }) })
 }
 
 // awaitsTap reports whether a tap is on its way. Nothing is typed until it is there. The lock must be held.
@@ -276,10 +282,7 @@ func (h *Hub) retap(a *occupant) {
 			h.missed(a, "no daemon was running to read its reports")
 		}
 	})
-	// The tap comes as a request, and none is accepted before the hub is restored.
-	if h.askForTap(a) {
-		h.read(func() { h.spawnTask(func() { h.awaitTap(a) }) })
-	}
+	h.ensureTap(a)
 }
 
 // releaseTaps gives the panes their pipes back.

@@ -21,12 +21,13 @@ func awaitReadable(ctx context.Context, id ID, fd int) error {
 	}
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
 	raw, err := file.SyscallConn()
+	var pollErr error
 	if err == nil {
 		err = raw.Read(func(fd uintptr) bool {
 			for {
-				n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
-				if !errors.Is(err, unix.EINTR) {
-					return n > 0
+				var n int
+				if n, pollErr = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0); !errors.Is(pollErr, unix.EINTR) {
+					return n != 0
 				}
 			}
 		})
@@ -34,7 +35,7 @@ func awaitReadable(ctx context.Context, id ID, fd int) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return err
+	return errors.Join(err, pollErr)
 }
 
 func control(conn syscall.Conn, use func(fd int) error) error {

@@ -90,6 +90,7 @@ func TestWhichSourceWins(t *testing.T) {
 		{"a reply that comes too late to be waited for", []step{osc(idle), enter, osc(working), osc(done), later, reported("r")}, `done "r" => done`},
 		{"each report of done is a turn", []step{reported("1"), reported("2")}, `done "1" done "2" => done`},
 		{"a turn taken for baton's is a person's", []step{osc(idle), enter, osc(working), {Kind: state.Mistaken}, reported("theirs")}, `done "theirs" => working`},
+		{"a title does not close a wall", []step{{Source: state.FromScreen, Kind: state.Asked, Dialog: &api.Dialog{Kind: api.Auth}}, status(state.FromTitle, idle), later}, "=> blocked"},
 		{"a closing question", []step{reported("Done.\n\n**Shall I push?**")}, `followup "Done.\n\n**Shall I push?**" => followup`},
 		{"a question further up", []step{reported("Why? Because.")}, `done "Why? Because." => done`},
 		{"a cleared status is not left working", []step{osc(working), osc(state.LevelCleared), later}, "gap => unknown"},

@@ -81,6 +81,10 @@ func (m *machine) block(o Observation, before Level) {
 }
 
 func (m *machine) idle(o Observation) {
+	if o.Source == FromTitle && m.Dialog != nil && m.DialogSource == FromScreen && m.Phase != Turning {
+		m.Phase = Resting // a title says ready behind a wall too, so the screen says when that is gone
+		return
+	}
 	m.closeDialog()
 	switch {
 	case o.Reply != nil:
