@@ -71,7 +71,9 @@ func TestEveryAgentInATinyPaneTakesTheMessageOrItIsRefused(t *testing.T) {
 			return !slices.ContainsFunc(strings.Split(w.screen(a.pane), "\n"), func(row string) bool { return len([]rune(row)) > 20 }) && w.screen(a.pane) != before
 		})
 		const text = "a message that is wider than the pane"
-		if asked := a.ask(text); asked.code == 3 {
+		if asked := a.ask(text); asked.code != 0 && r.crashesWhenTiny && w.baton("wait", "w", "--until", "exited", "--timeout", "10").code == 0 {
+			a.took()
+		} else if asked.code == 3 {
 			asked.mentions("too small")
 			a.took()
 		} else {

@@ -26,7 +26,7 @@ func gemini(options agenthome.Options) rig {
 
 func opencode() rig {
 	r := realAgent("opencode", agenthome.Opencode, agenthome.Options{})
-	r.escAgain, r.unnumbered = "esc again", true
+	r.escAgain, r.unnumbered, r.crashesWhenTiny = "esc again", true, true
 	return r
 }
 

@@ -29,6 +29,8 @@ type rig struct {
 	unnumbered bool
 	// escapesAt is set if an "@" reaches its model as "\@".
 	escapesAt bool
+	// crashesWhenTiny is set if shrinking its pane can make it crash by itself.
+	crashesWhenTiny bool
 	// digests is the longest message that it gets through in seconds, if that is less than baton's limit.
 	digests int
 }

@@ -86,6 +86,8 @@ type Agent struct {
 	Level       Level       `json:"level,omitempty"`
 	LevelAt     time.Time   `json:"levelAt,omitzero"`
 	LevelDialog *api.Dialog `json:"levelDialog,omitempty"`
+	// Titled is set if that status came from the title.
+	Titled bool `json:"titled,omitempty"`
 	// LevelText tells one blocked status from the next.
 	LevelText string `json:"levelText,omitempty"`
 	// EndedBy lists the sources that have told of the last turn's end.

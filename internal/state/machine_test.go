@@ -91,6 +91,7 @@ func TestWhichSourceWins(t *testing.T) {
 		{"each report of done is a turn", []step{reported("1"), reported("2")}, `done "1" done "2" => done`},
 		{"a turn taken for baton's is a person's", []step{osc(idle), enter, osc(working), {Kind: state.Mistaken}, reported("theirs")}, `done "theirs" => working`},
 		{"a title does not close a wall", []step{{Source: state.FromScreen, Kind: state.Asked, Dialog: &api.Dialog{Kind: api.Auth}}, status(state.FromTitle, idle), later}, "=> blocked"},
+		{"a title that spins during start-up", []step{status(state.FromTitle, working), osc(idle), later}, "=> idle"},
 		{"a closing question", []step{reported("Done.\n\n**Shall I push?**")}, `followup "Done.\n\n**Shall I push?**" => followup`},
 		{"a question further up", []step{reported("Why? Because.")}, `done "Why? Because." => done`},
 		{"a cleared status is not left working", []step{osc(working), osc(state.LevelCleared), later}, "gap => unknown"},
