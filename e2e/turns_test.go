@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"syscall"
@@ -92,7 +93,9 @@ func TestEveryAgentEndsAnAskOnItsDeath(t *testing.T) {
 		w.signal(w.show("w").PID, syscall.SIGKILL)
 		asked := decode[api.SendResult](asking.result().exits(7))
 		equal(w.t, "the outcome", asked.Outcome, api.OutcomeExited)
-		equal(w.t, "the exit code", *asked.ExitCode, 137)
+		if !strings.HasPrefix(w.daemon().TmuxVersion, "3.2") {
+			equal(w.t, "the exit code", *cmp.Or(asked.ExitCode, new(-1)), 137)
+		}
 		equal(w.t, "the queued message", w.message(queued.ID).Status, api.Failed)
 		equal(w.t, "the pane is kept dead", w.tmux("display-message", "-p", "-t", a.pane, "#{pane_dead}"), "1")
 		w.baton("send", "w", "hello").exits(3).mentions("has exited")

@@ -65,11 +65,13 @@ func (h *Hub) died(a *occupant, process proc.ID) {
 func (h *Hub) lastLook(r record) tmux.Snapshot {
 	_, rootRuns := r.Root.Find()
 	for pause := 250 * time.Microsecond; ; pause *= 2 {
+		// tmux 3.2 has no code to give for a death by signal.
+		reaped := errors.Is(syscall.Kill(r.Root.PID, 0), syscall.ESRCH)
 		snapshot, err := h.tmux.Look(h.ctx, r.Pane, tmux.Capture{History: keptLines, Joined: true})
 		if err != nil || snapshot.PID != r.Root.PID {
 			return tmux.Snapshot{}
 		}
-		if rootRuns || snapshot.ExitCode != nil && snapshot.Dead || pause > time.Second || !sleep(h.ctx, pause) {
+		if rootRuns || (reaped || snapshot.ExitCode != nil) && snapshot.Dead || pause > time.Second || !sleep(h.ctx, pause) {
 			return snapshot
 		}
 		if pause == 8*time.Millisecond {
