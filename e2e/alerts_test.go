@@ -96,7 +96,7 @@ func TestBrokenSettingsAreToldToTheUser(t *testing.T) {
 		w.baton("ls").exits(0).mentions(path, cause, "hint: correct the file")
 		w.baton("spawn", "--", "true").exits(0).mentions(cause)
 	}
-	w.terminal(200, 24, "baton top").shows(`config\.toml.*correct the file`)
+	w.terminal(200, 24, "baton top").shows(`(?s)config\.toml.*correct\s+the\s+file`)
 
 	w.writeSettings("[notify]\ncommand = 'no-such-notifier'")
 	a.ask("go").exits(0)
