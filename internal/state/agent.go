@@ -110,6 +110,11 @@ func (a *Agent) Busy() bool {
 // Paused reports whether the last turn ended in a way that holds back the queue.
 func (a *Agent) Paused() bool { return a.Last == api.OutcomeInterrupted || a.Last == api.OutcomeError }
 
+// TitleOnly reports whether the agent is in a first turn that nothing but its title has told of.
+func (a *Agent) TitleOnly() bool {
+	return a.Titled && a.Phase == Turning && a.Ends == 0 && !a.Prompted && !a.Ours
+}
+
 // Free reports whether the agent is between turns with no dialog open.
 func (a *Agent) Free() bool { return a.Phase == Resting && a.Dialog == nil }
 

@@ -12,11 +12,10 @@ func (m *machine) level(o Observation) {
 		m.LevelAt = m.now
 	}
 	m.Level, m.LevelDialog = o.Level, o.Dialog
-	titled := m.Titled
-	m.Titled = o.Source == FromTitle
-	if titled && o.Source == FromOSC && o.Level == LevelIdle && m.Phase == Turning && m.Ends == 0 && !m.Prompted && !m.Ours {
+	if m.TitleOnly() && o.Source == FromOSC && o.Level == LevelIdle {
 		m.Phase, m.Turn = Starting, 0 // the title's spinner was that of start-up
 	}
+	m.Titled = o.Source == FromTitle
 	unplaced := m.Phase == Starting || m.Phase == Unknown
 	if m.Narrator != "" && !unplaced {
 		m.corroborate(o, before)
