@@ -193,7 +193,16 @@ func TestRealAgentsWithoutHooksAreFollowedIntoANewSession(t *testing.T) {
 		a := r.byHand(w)
 		startAfresh := func(old string) {
 			a.enter("/clear")
-			w.eventually("the conversation is gone", func() bool { return !strings.Contains(w.screen(a.pane), old) })
+			refusals := 0
+			w.eventually("the conversation is gone", func() bool {
+				// Codex's screen can learn of a turn's end after its transcript does.
+				screen := w.screen(a.pane)
+				if now := strings.Count(screen, "disabled while a task"); now > refusals {
+					refusals = now
+					a.enter("/clear")
+				}
+				return !strings.Contains(screen, old)
+			})
 		}
 		a.ask("one").exits(0).prints("re: one")
 		startAfresh("re: one")
