@@ -263,8 +263,9 @@ func TestTopWithFiveHundredAgents(t *testing.T) {
 	top.press("G")
 	top.shows(`499/499`, `^❯ w498`, `^screen of w498`)
 	w.agent("last").ask("[[run ls]]").exits(5)
+	top.shows(`500/500  1 blocked  499 idle`, `^❯ w498`)
 	top.press("g")
-	top.shows(`1/500  1 blocked  499 idle`, `^❯ last +blocked`)
+	top.shows(`1/500`, `^❯ last +blocked`)
 	top.press("/", "w25", "Enter", "G")
 	top.shows(`10/10`, `^screen of w259`)
 }
