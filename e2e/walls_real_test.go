@@ -103,6 +103,8 @@ func TestRealCodexIsNotFinishedWhileItsSubagentRuns(t *testing.T) {
 	if len(events) != 2 || events[0].Background != 1 || events[0].Outcome != "" || events[1].Outcome != api.OutcomeDone {
 		t.Fatalf("the events are %+v", events)
 	}
+	told := slices.DeleteFunc(w.show("w").Evidence, func(e api.Evidence) bool { return e.What != "task began" })
+	equal(t, "the hooks that told of it, the parent's and its own", len(told), 2)
 }
 
 func TestRealClaudeCodePlanIsShownAndAnswered(t *testing.T) {

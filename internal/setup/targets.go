@@ -89,16 +89,22 @@ func (m Machine) hookLine(kind string) string {
 	return "test -x " + baton + " && exec " + baton + " hook " + kind + installedFlag + hookEnding
 }
 
-// hooks adds a hook for each event, in the form that Claude Code began and others took over.
-func (m Machine) hooks(kind string, timeout int, events []string) (hooks entries) {
+// hook is an entry in the form that Claude Code began and others took over.
+func (m Machine) hook(kind string, timeout int, event, matcher string) entry {
 	type hook struct {
 		Type    string `json:"type"`
 		Command string `json:"command"`
 		Timeout int    `json:"timeout"`
 	}
-	line := m.hookLine(kind)
+	return entry{path: []string{"hooks", event}, listed: true, value: encode(struct {
+		Matcher string `json:"matcher,omitempty"`
+		Hooks   []hook `json:"hooks"`
+	}{matcher, []hook{{"command", m.hookLine(kind), timeout}}})}
+}
+
+func (m Machine) hooks(kind string, timeout int, events []string) (hooks entries) {
 	for _, event := range events {
-		hooks = append(hooks, entry{path: []string{"hooks", event}, listed: true, value: encode(map[string][]hook{"hooks": {{"command", line, timeout}}})})
+		hooks = append(hooks, m.hook(kind, timeout, event, ""))
 	}
 	return hooks
 }
@@ -143,13 +149,13 @@ func (m Machine) CodexAwaitsReview() bool {
 }
 
 func codexParts(_ context.Context, m Machine) []part {
-	var events []string
+	var hooks entries
 	for _, event := range codex.HookEvents() {
-		events = append(events, event.Name)
+		hooks = append(hooks, m.hook("codex", 3, event.Name, event.Matcher))
 	}
 	server := tomlServer{command: m.Baton, rest: []string{`args = ["mcp"]`, `env_vars = ["TMUX", "TMUX_PANE"]`}}
 	return []part{
-		{what: "hooks", path: filepath.Join(codexDir(m), "hooks.json"), edit: m.hooks("codex", 3, events), note: CodexReview},
+		{what: "hooks", path: filepath.Join(codexDir(m), "hooks.json"), edit: hooks, note: CodexReview},
 		{what: "MCP server", path: filepath.Join(codexDir(m), "config.toml"), edit: server},
 		skillIn(codexDir(m)),
 	}

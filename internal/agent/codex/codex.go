@@ -60,13 +60,15 @@ func (Adapter) Role(argv []string) agent.Role {
 	return agent.Interactive
 }
 
-// HookEvent is a hook under its two spellings.
-type HookEvent struct{ Name, Key string }
+// HookEvent is a hook under its two spellings. Matcher limits it to some tools.
+type HookEvent struct{ Name, Key, Matcher string }
 
 // HookEvents are the hooks that baton listens to. Approvals, questions and errors come by OSC 7501.
 func HookEvents() []HookEvent {
 	return []HookEvent{
-		{"UserPromptSubmit", "user_prompt_submit"}, {"PermissionRequest", "permission_request"}, {"Stop", "stop"},
-		{"Interrupt", "interrupt"}, {"SubagentStart", "subagent_start"}, {"SubagentStop", "subagent_stop"},
+		{"UserPromptSubmit", "user_prompt_submit", ""}, {"PermissionRequest", "permission_request", ""}, {"Stop", "stop", ""},
+		{"Interrupt", "interrupt", ""}, {"SubagentStart", "subagent_start", ""}, {"SubagentStop", "subagent_stop", ""},
+		// SubagentStart comes once the subagent runs, which can be after its parent's Stop.
+		{"PostToolUse", "post_tool_use", ".*spawn_agent"},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"baton/internal/agent"
 	"baton/internal/api"
 	"baton/internal/state"
 )
@@ -14,6 +15,7 @@ type payload struct {
 	// Subagent is set on the hooks that a subagent fires.
 	Subagent string          `json:"agent_id"`
 	Turn     string          `json:"turn_id"`
+	Rollout  string          `json:"transcript_path"`
 	Prompt   string          `json:"prompt"`
 	Reply    *string         `json:"last_assistant_message"`
 	Tool     string          `json:"tool_name"`
@@ -42,6 +44,8 @@ func (Adapter) Hook(_ string, data []byte) ([]state.Observation, error) {
 		o.Kind, o.Tasks = state.TaskEnded, subagent
 	case p.Subagent != "":
 		return nil, nil
+	case p.Event == "PostToolUse":
+		return latestSubagent(p.Rollout, p.Turn), nil
 	case p.Event == "UserPromptSubmit":
 		o.Kind, o.Text = state.Prompted, p.Prompt
 	case p.Event == "Stop":
@@ -52,4 +56,13 @@ func (Adapter) Hook(_ string, data []byte) ([]state.Observation, error) {
 		return nil, nil
 	}
 	return []state.Observation{o}, nil
+}
+
+// latestSubagent finds the subagent that a turn has just spawned. Only the rollout has its id so early.
+func latestSubagent(rollout, turn string) []state.Observation {
+	steps := (&agent.Transcript{Bookmark: agent.Bookmark{Path: rollout}, Dialect: dialect{}}).LastTurn()
+	if last := len(steps) - 1; last >= 0 && steps[last].Kind == state.TaskBegan && steps[last].Key == turn {
+		return steps[last:]
+	}
+	return nil
 }

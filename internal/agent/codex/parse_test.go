@@ -1,6 +1,9 @@
 package codex
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -42,6 +45,26 @@ func TestHook(t *testing.T) {
 	for payload, want := range hookCases() {
 		if steps, err := (Adapter{}).Hook("", []byte(payload)); err != nil || story.Words(steps) != want {
 			t.Errorf("%s tells %q (%v), want %q", payload, story.Words(steps), err, want)
+		}
+	}
+}
+
+func TestASubagentCountsFromTheCallThatSpawnedIt(t *testing.T) {
+	activity := func(kind string) string {
+		return `{"type":"event_msg","payload":{"type":"item_completed","turn_id":"t","item":{"type":"SubAgentActivity","kind":"` + kind + `","agent_thread_id":"x"}}}` + "\n"
+	}
+	for _, c := range []struct{ rollout, turn, want string }{
+		{activity("started"), "t", "task began #x"},
+		{activity("started"), "an earlier turn", ""},
+		{activity("started") + activity("completed"), "t", ""},
+	} {
+		path := filepath.Join(t.TempDir(), "rollout")
+		if err := os.WriteFile(path, []byte(c.rollout), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		steps, err := Adapter{}.Hook("", fmt.Appendf(nil, `{"hook_event_name":"PostToolUse","turn_id":%q,"transcript_path":%q}`, c.turn, path))
+		if got := story.Words(steps); err != nil || got != c.want {
+			t.Errorf("%s tells %q (%v) in %s, want %q", c.rollout, got, err, c.turn, c.want)
 		}
 	}
 }

@@ -48,7 +48,11 @@ func setsHooks(argument string) bool {
 func hookFlags(command string) []string {
 	var flags, trusted []string
 	for _, event := range HookEvents() {
-		flags = append(flags, "-c", fmt.Sprintf(`hooks.%s=[{hooks=[{type="command",command=%s,timeout=%d}]}]`, event.Name, quote(command), hookTimeoutSeconds))
+		group := fmt.Sprintf(`hooks=[{type="command",command=%s,timeout=%d}]`, quote(command), hookTimeoutSeconds)
+		if event.Matcher != "" {
+			group += fmt.Sprintf(",matcher=%s", quote(event.Matcher))
+		}
+		flags = append(flags, "-c", "hooks."+event.Name+"=[{"+group+"}]")
 		trusted = append(trusted, fmt.Sprintf(`"/<session-flags>/config.toml:%s:0:0"={trusted_hash="%s"}`, event.Key, trustHash(event, command)))
 	}
 	return append(flags, "-c", "hooks.state={"+strings.Join(trusted, ",")+"}")
@@ -56,8 +60,11 @@ func hookFlags(command string) []string {
 
 // trustHash is how Codex identifies a hook that the user has reviewed: a hash of its JSON with sorted keys.
 func trustHash(event HookEvent, command string) string {
-	identity := fmt.Sprintf(`{"event_name":"%s","hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`, event.Key, quote(command), hookTimeoutSeconds)
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
+	identity := fmt.Sprintf(`"event_name":"%s","hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]`, event.Key, quote(command), hookTimeoutSeconds)
+	if event.Matcher != "" {
+		identity += fmt.Sprintf(`,"matcher":%s`, quote(event.Matcher))
+	}
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte("{"+identity+"}")))
 }
 
 // quote makes a string that is the same in JSON and in TOML.
