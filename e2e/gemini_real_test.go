@@ -67,6 +67,18 @@ func TestRealGeminiRepliesAcrossARestartOfTheDaemon(t *testing.T) {
 	equal(t, "the reply", w.ok("read", string(asked.ID)), "through")
 }
 
+func TestRealGeminiWhosePaneIsPipedElsewhereIsFollowedByItsTranscript(t *testing.T) {
+	w := newWorld(t)
+	a := gemini(agenthome.Options{}).ready(w, "w")
+	a.ask("first").exits(0)
+	w.tmux("pipe-pane", "-t", a.pane, "cat >/dev/null")
+	w.eventually("baton has lost the pipe", func() bool { return len(w.show("w").Notes) > 0 })
+	a.ask("quick").exits(0).prints("re: quick")
+	a.ask("[[sleep 6s]]slow").exits(0).prints("re: slow")
+	a.ask("[[run touch made]][[say ran]]").exits(5).mentions("touch made")
+	w.baton("ask", "w", "--choose", "1").exits(0).prints("ran")
+}
+
 func TestRealGeminiParksAtItsTrustWallAndKeepsTheFirstTask(t *testing.T) {
 	w := newWorld(t)
 	a := gemini(agenthome.Options{Untrusted: true}).launch(w, "w")

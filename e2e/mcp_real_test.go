@@ -30,6 +30,17 @@ func TestRealMCPClientCallsEveryTool(t *testing.T) {
 
 func wiredForMCP() []rig { return []rig{claude(agenthome.Options{}), codex(agenthome.Options{})} }
 
+// withTools waits until the agent offers baton's tools to its model. It takes prompts before its servers have started.
+func (a *worker) withTools() *worker {
+	a.t.Helper()
+	server := a.models[string(a.show(a.name).Kind)]
+	a.eventually("the tools are on offer", func() bool {
+		a.ask("hello").exits(0)
+		return server.Offered("agent_start")
+	})
+	return a
+}
+
 // approving asks the agent something, approves each dialog as its user would, and returns the reply and their number.
 func (a *worker) approving(text string) (reply string, dialogs int) {
 	a.t.Helper()
@@ -51,7 +62,7 @@ func TestRealMCPConversationBetweenVendors(t *testing.T) {
 		t.Run(caller.kind+" drives "+callee.kind, func(t *testing.T) {
 			w := newWorld(t)
 			_, calleePrompts := callee.prepare(w, "peer")
-			boss := caller.ready(w, "boss")
+			boss := caller.ready(w, "boss").withTools()
 			w.models[caller.kind].Decide(func(turn model.Turn) (model.Move, bool) {
 				switch made := len(turn.Results); made {
 				case 0:
@@ -73,7 +84,7 @@ func TestRealMCPConversationBetweenVendors(t *testing.T) {
 
 func TestRealCodexSandboxNamesTheMCPRoute(t *testing.T) {
 	w := newWorld(t)
-	a := codex(agenthome.Options{}).ready(w, "boxed")
+	a := codex(agenthome.Options{}).ready(w, "boxed").withTools()
 	for _, command := range []string{"baton ls", "baton report done", "baton daemon status", "baton -L other spawn -- true"} {
 		a.ask(fmt.Sprintf(`[[tool exec_command {"cmd":%q}]][[say $result]]`, filepath.Join(w.Bin, command))).exits(0).mentions("denied", "MCP", "agent_prompt")
 	}
@@ -87,7 +98,7 @@ func TestRealWorkersGetALongReplyUncut(t *testing.T) {
 		t.Run(r.kind, func(t *testing.T) {
 			w := newWorld(t)
 			w.agent("long").ask("[[lines 10000]]").exits(0)
-			reply, _ := r.ready(w, "reader").approving(`[[tool session_monitor {"sessionIds":["long"]}]][[say $result]]`)
+			reply, _ := r.ready(w, "reader").withTools().approving(`[[tool session_monitor {"sessionIds":["long"]}]][[say $result]]`)
 			page := gjson.Get(reply, "reply").Str
 			if !strings.HasPrefix(w.ok("read", "long", "--reply"), page) || page == "" || !gjson.Get(reply, "nextPage").Exists() {
 				w.t.Fatalf("the model read %d bytes that are no first page: %.300s", len(reply), reply)
@@ -130,7 +141,7 @@ func TestRealMCPTellsApartThePanesOfCodexsSharedDaemon(t *testing.T) {
 		a := &worker{world: w, pane: w.shell()}
 		a.name = a.pane
 		a.startAs("KEY=" + key + " codex")
-		self := a.ask(`[[tool agent_start {"command":["sh","-c","touch $KEY"]}]][[tool agent_output {"sessionId":"self"}]][[say $result]]`)
+		self := a.withTools().ask(`[[tool agent_start {"command":["sh","-c","touch $KEY"]}]][[tool agent_output {"sessionId":"self"}]][[say $result]]`)
 		w.has(gjson.Parse(self.exits(0).text()), "sessionId", w.show(a.pane).Name)
 		w.eventually("the worker has its caller's variable", func() bool { return w.exists(key) })
 		// A Codex on its own would run the server in its pane.
@@ -148,14 +159,14 @@ func TestRealUsersOwnServerAndApprovalsCount(t *testing.T) {
 		claude(agenthome.Options{}).prepare(w, "w")
 		w.ok("spawn", "--name", "w", "--wait", "--", "claude", "--allowedTools", "mcp__baton,mcp__plugin_baton_baton",
 			"--mcp-config", `{"mcpServers":{"baton":{"command":"baton","args":["mcp"]}}}`)
-		w.has(gjson.Parse(w.ok("ask", "w", start)), "sessionId", "peer")
+		w.has(gjson.Parse((&worker{world: w, name: "w"}).withTools().ask(start).exits(0).text()), "sessionId", "peer")
 	})
 	t.Run("codex", func(t *testing.T) {
 		w := newWorld(t)
 		r := codex(agenthome.Options{})
 		r.prepare(w, "w")
 		w.configureCodex(ownServer)
-		w.has(gjson.Parse(r.ready(w, "w").ask(start).exits(0).text()), "sessionId", "peer")
+		w.has(gjson.Parse(r.ready(w, "w").withTools().ask(start).exits(0).text()), "sessionId", "peer")
 		equal(t, "the peer's session", strings.Split(w.show("peer").Window, ":")[0], "baton")
 	})
 	t.Run("codex with another program", func(t *testing.T) {

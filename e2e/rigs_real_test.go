@@ -20,7 +20,7 @@ func codex(options agenthome.Options) rig { return realAgent("codex", agenthome.
 
 func gemini(options agenthome.Options) rig {
 	r := realAgent("gemini", agenthome.Gemini, options)
-	r.escapesAt, r.digests = true, 20_000
+	r.escapesAt = true
 	return r
 }
 

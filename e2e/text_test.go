@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"cmp"
 	"os"
 	"strings"
 	"testing"
@@ -39,7 +38,7 @@ func TestEveryAgentTakesAMegabyte(t *testing.T) {
 	everyAgent(t, func(w *world, r rig) {
 		a := r.launch(w, "w")
 		const start = "[[say got it]]"
-		size := cmp.Or(r.digests, api.MaxMessageBytes)
+		const size = api.MaxMessageBytes
 		text := start + strings.Repeat("0123456789 abcdefgh\n", size/20)[len(start):size-1] + "."
 		w.fed(text).baton("ask", "w", "-").exits(0).prints("got it")
 		a.took(text)

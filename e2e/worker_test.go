@@ -31,8 +31,6 @@ type rig struct {
 	escapesAt bool
 	// crashesWhenTiny is set if shrinking its pane can make it crash by itself.
 	crashesWhenTiny bool
-	// digests is the longest message that it gets through in seconds, if that is less than baton's limit.
-	digests int
 }
 
 // everyAgent runs a test on the scripted agent, or with the build tag "agents" on the real ones.

@@ -26,7 +26,7 @@ import (
 )
 
 // patience bounds every wait in the tests. Nothing is expected to take this long.
-const patience = 2 * time.Minute
+const patience = 4 * time.Minute
 
 // binaries is the folder that TestMain builds into, passed to the tests through the environment.
 const binaries = "BATON_TEST_BINARIES"

@@ -25,9 +25,7 @@ type Adapter interface {
 	Wire(Launch) (Wiring, error)
 	// Hook reads the payload of a hook. Source and time are filled in by the caller.
 	Hook(event string, payload []byte) ([]state.Observation, error)
-	// Title reads the state that the agent's window title gives, if it gives one.
-	Title(title string) (state.Observation, bool)
-	// Watch reports what the agent's own files show, until ctx ends.
+	// Watch reports what the agent's own files and titles show, until ctx ends.
 	Watch(ctx context.Context, subject Subject) error
 
 	// Box finds the input box, given how it looked when the agent first came to rest.
@@ -53,14 +51,14 @@ type Traits struct {
 	Replies state.ReplyHabit
 	// PrintsStatus is set if the agent's output tells its state, so that its pane is worth a tap.
 	PrintsStatus bool
-	// TitleOnce is set if the title is worth reading only on adoption, as the agent prints every later change.
-	TitleOnce bool
 	// Recalls is set if Watch reads what the agent did before baton saw it.
 	Recalls bool
 	// Settle is how long the screen must be still after start-up before it takes input.
 	Settle time.Duration
 	// WarmUp is how much longer than usual it may take over its first report, its first box and its first prompt.
 	WarmUp time.Duration
+	// PerKilobyte is how much longer than usual it may take over a long prompt.
+	PerKilobyte time.Duration
 	// EnterGap is how long Enter must stay behind a paste that already shows.
 	EnterGap time.Duration
 	// SpaceFirst is set if only the echo of a key typed after a paste proves that Enter will submit it.

@@ -19,6 +19,8 @@ const (
 	Filled
 	// Cramped means that the pane is too small for the box to show.
 	Cramped
+	// Restarting means that no dialog is open, and that the box will be back.
+	Restarting
 )
 
 // Box is an agent's input box.

@@ -30,9 +30,6 @@ func (Generic) Wire(launch Launch) (Wiring, error) { return Wiring{Argv: launch.
 // Hook knows no payload.
 func (Generic) Hook(string, []byte) ([]state.Observation, error) { return nil, nil }
 
-// Title trusts no title.
-func (Generic) Title(string) (state.Observation, bool) { return state.Observation{}, false }
-
 // Watch has no file to watch.
 func (Generic) Watch(context.Context, Subject) error { return nil }
 

@@ -16,14 +16,12 @@ type Subject struct {
 	Env     []string
 	Files   *watch.Watcher
 	Observe func(state.Observation)
-	// Titles gives the pane's title, and then each one that the agent prints.
+	// Title is the pane's title now. It is empty if the agent has set none that Titles has not brought.
+	Title func() string
+	// Titles brings each title that the agent prints while its pane is tapped.
 	Titles <-chan string
-	// Session is the latest session that an observation has named.
-	Session func() string
-	// Carries reports whether a prompt is a message of baton's that has been submitted, and whose turn is not over.
+	// Carries reports whether a prompt names a message that baton wrote to this agent, and whose turn is not over.
 	Carries func(prompt string) bool
-	// Owed reports whether the running turn is taken for that of a message, which its prompt must then name.
-	Owed func() bool
 
 	// Tell is Observe for a transcript. The bookmark is stored with the observations, so none is told twice or lost.
 	Tell  func(Bookmark, ...state.Observation)
@@ -33,8 +31,6 @@ type Subject struct {
 
 	// Screen looks at the agent's pane.
 	Screen func() (screen.Screen, error)
-	// Sent reports whether a prompt is a message that baton wrote to this agent.
-	Sent func(prompt string) bool
 	// Taken reports whether another agent is known to have this session.
 	Taken func(session string) bool
 }
@@ -43,8 +39,12 @@ type Subject struct {
 type Knowledge struct {
 	State    state.Agent
 	Bookmark Bookmark
+	// Session is the latest that an observation has named.
+	Session string
 	// Found is when baton first saw it.
 	Found time.Time
+	// Tapped is set if baton sees what it prints.
+	Tapped bool
 }
 
 // Hooked reports whether hooks tell the agent's turns, which makes its transcript needless.

@@ -126,6 +126,19 @@ func (l *Ledger) Owner(turn int) *Message {
 	return l.first(func(m *Message) bool { return m.Stage == Riding && m.Turn == turn && !m.Joined })
 }
 
+// Disowns reports whether a turn's prompt shows that it is not that of the message which it was taken for.
+func (l *Ledger) Disowns(turn int, prompt string) bool {
+	owner := l.Owner(turn)
+	return owner != nil && owner.Headed() && !owner.NamedIn(prompt)
+}
+
+// Carries reports whether a prompt names a message that was written, and whose turn is not over.
+func (l *Ledger) Carries(prompt string) bool {
+	return l.first(func(m *Message) bool {
+		return (m.InFlight() || m.Stage == Stray || m.Stage == Riding && !m.TurnOver) && m.NamedIn(prompt)
+	}) != nil
+}
+
 // Follow moves the messages along with a change of the agent, and returns those
 // that it changed. reply is where the change's reply is stored.
 func (l *Ledger) Follow(change state.Change, reply journal.TextID) []*Message {

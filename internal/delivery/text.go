@@ -78,8 +78,9 @@ func (m *Message) ShellShield() string { return " <<'end-" + string(m.ID) + "'" 
 
 // Mark is what it takes to recognise a paste, on the screen or in a reported prompt.
 type Mark struct {
-	Head string `json:"head,omitempty"`
-	Tail string `json:"tail,omitempty"`
+	Head  string `json:"head,omitempty"`
+	Tail  string `json:"tail,omitempty"`
+	Bytes int    `json:"bytes,omitempty"`
 	// Before stands for what the box showed before the paste.
 	Before uint32 `json:"before,omitempty"`
 	// Echo is how the box showed the paste, if that was a placeholder.
@@ -94,7 +95,7 @@ func MarkOf(text string, before agent.Box) Mark {
 	last := text[max(0, len(text)-window):]
 	last = last[strings.LastIndexByte(last, '\n')+1:]
 	head, tail := []rune(screen.Squeeze(first)), []rune(screen.Squeeze(last))
-	return Mark{Head: string(head[:min(len(head), length)]), Tail: string(tail[max(0, len(tail)-length):]), Before: before.Stamp()}
+	return Mark{Head: string(head[:min(len(head), length)]), Tail: string(tail[max(0, len(tail)-length):]), Bytes: len(text), Before: before.Stamp()}
 }
 
 // placeholder matches what agents show for a long paste, such as "[Pasted text #1 +9 lines]", once squeezed.

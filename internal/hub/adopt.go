@@ -41,7 +41,7 @@ func (h *Hub) survey(ctx context.Context) ([]tmux.Pane, error) {
 		}
 	})
 	h.discover(ctx, panes)
-	h.readOptions(ctx, panes, began)
+	h.readOptions(panes, began)
 	return panes, nil
 }
 
@@ -66,7 +66,7 @@ func (h *Hub) discover(ctx context.Context, panes []tmux.Pane) {
 	var adopted []*occupant
 	for _, pane := range panes {
 		if process, adapter, found := foregroundAgent(pane.PID); found {
-			if a := h.bind(ctx, pane, process, adapter.Traits().Kind); a != nil {
+			if a := h.bind(pane, process, adapter.Traits().Kind); a != nil {
 				adopted = append(adopted, a)
 			}
 		}
@@ -109,7 +109,7 @@ func roleOf(pid int) (agent.Adapter, agent.Role) {
 
 // bind ties a pane's agent to a process. A spawned wrapper or shell hands its name on
 // to the agent that it starts; any other process in the pane is a new agent.
-func (h *Hub) bind(ctx context.Context, pane tmux.Pane, process proc.Process, adapter api.Kind) (a *occupant) {
+func (h *Hub) bind(pane tmux.Pane, process proc.Process, adapter api.Kind) (a *occupant) {
 	root, found := proc.Get(pane.PID)
 	if !found {
 		return nil
@@ -138,32 +138,8 @@ func (h *Hub) bind(ctx context.Context, pane tmux.Pane, process proc.Process, ad
 	}
 	if r := h.peek(a); r.adapter().Traits().PrintsStatus && !r.atShell() {
 		h.ensureTap(a)
-		if r.Adapter != "" && r.Spawn.Token == "" {
-			h.readTitle(ctx, a)
-		}
 	}
 	return a
-}
-
-// readTitle gives a first state to a pane that is tapped late, which has only its title to tell what it is doing.
-func (h *Hub) readTitle(ctx context.Context, a *occupant) {
-	// Until a program takes its terminal over, the title is still the shell's.
-	// The tap's own reader may be the caller, so this must not wait for the tap as look does.
-	pane := h.peek(a).Pane
-	snapshot, err := h.tmux.Look(ctx, pane, tmux.Capture{})
-	if mode, _ := proc.Terminal(snapshot.TTY).Mode(); err != nil || mode.LineBuffered {
-		return
-	}
-	title, err := h.tmux.Title(ctx, pane)
-	_ = h.update(func() {
-		if err != nil || a.State.Phase != state.Starting && a.State.Level != state.LevelNone || len(a.Status) > 0 {
-			return
-		}
-		if o, _ := a.adapter().Title(title); o.Level == state.LevelBlocked && o.Dialog.Kind != api.Wall {
-			h.observe(a, state.Observation{Source: state.FromTitle, Kind: state.Leveled, Level: state.LevelWorking})
-		}
-		h.takeTitle(a, title)
-	})
 }
 
 // hosts reports whether the process runs under the one that the occupant is bound to.

@@ -2,13 +2,10 @@ package hub
 
 import (
 	"context"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"baton/internal/agent"
-	"baton/internal/delivery"
 	"baton/internal/proc"
 	"baton/internal/screen"
 	"baton/internal/state"
@@ -23,7 +20,6 @@ func (h *Hub) watchFiles(ctx context.Context, a *occupant) {
 		if subject.Env == nil {
 			subject.Env = proc.Environ(subject.Process.PID)
 		}
-		h.inform(ctx, a, &subject)
 		if err := adapter.Watch(ctx, subject); err != nil {
 			_ = h.update(func() {
 				a.note("its files cannot be watched: " + err.Error())
@@ -42,13 +38,16 @@ func (h *Hub) subject(ctx context.Context, a *occupant) agent.Subject {
 			}
 		})
 	}
+	launchedHere := a.Spawn.env != nil
+	a.titles = make(chan string, titleBacklog)
 	return agent.Subject{
-		Process: a.Process, Env: a.Spawn.env, Files: &h.files,
+		Process: a.Process, Env: a.Spawn.env, Files: &h.files, Titles: a.titles,
+		Title:   func() string { return h.titleOf(ctx, a, launchedHere) },
 		Observe: func(o state.Observation) { update(func() { h.observe(a, o) }) },
 		Tell:    func(at agent.Bookmark, steps ...state.Observation) { update(func() { h.narrate(a, at, steps) }) },
 		Known: func() agent.Knowledge {
 			r := h.peek(a)
-			return agent.Knowledge{State: r.State, Bookmark: r.Bookmark, Found: r.Born}
+			return agent.Knowledge{State: r.State, Bookmark: r.Bookmark, Session: r.Session, Found: r.Born, Tapped: r.Tap.Status == tapHeld}
 		},
 		CaughtUp: sync.OnceFunc(func() {
 			update(func() { a.recalling = false })
@@ -61,13 +60,9 @@ func (h *Hub) subject(ctx context.Context, a *occupant) agent.Subject {
 			}
 			return v.screen, nil
 		},
-		Sent: func(prompt string) (sent bool) {
-			// Further down, a header is only being quoted.
-			header, _, _ := strings.Cut(prompt, "\n")
-			h.read(func() {
-				sent = slices.ContainsFunc(a.ledger.Messages, func(m *delivery.Message) bool { return !m.Unwritten() && m.NamedIn(header) })
-			})
-			return sent
+		Carries: func(prompt string) (carried bool) {
+			h.read(func() { carried = a.ledger.Carries(prompt) })
+			return carried
 		},
 		Taken: func(session string) (taken bool) {
 			h.read(func() { owner := h.sessionOwner(session); taken = owner != nil && owner != a })

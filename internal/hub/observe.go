@@ -14,6 +14,9 @@ func (h *Hub) observe(a *occupant, o state.Observation) {
 	if !a.live() {
 		return
 	}
+	if o.Kind == state.Named && a.ledger.Disowns(a.State.Turn, o.Text) {
+		o.Kind = state.Mistaken
+	}
 	o.At = time.Now()
 	if o.Session != "" {
 		a.Session = o.Session

@@ -48,7 +48,7 @@ func (h *Hub) takeNotice(ctx context.Context, r *api.Report) error {
 		meant = panesWhere(panes, func(p tmux.Pane) bool { return p.Window == panes[at].Window })
 	}
 	h.discover(ctx, meant)
-	h.takeOption(ctx, meant, optionRecord{Value: tmux.AgentState(r.Detail), At: time.Now(), Heard: true})
+	h.takeOption(meant, optionRecord{Value: tmux.AgentState(r.Detail), At: time.Now(), Heard: true})
 	return nil
 }
 
@@ -62,7 +62,7 @@ func (h *Hub) hookedPanes(ctx context.Context) ([]tmux.Pane, error) {
 }
 
 // readOptions catches up with the writes that no hook told of, from a listing begun at this time.
-func (h *Hub) readOptions(ctx context.Context, panes []tmux.Pane, listed time.Time) {
+func (h *Hub) readOptions(panes []tmux.Pane, listed time.Time) {
 	written := map[tmux.WindowID]bool{}
 	h.read(func() {
 		for _, pane := range panes {
@@ -80,7 +80,7 @@ func (h *Hub) readOptions(ctx context.Context, panes []tmux.Pane, listed time.Ti
 		windows[pane.Window] = append(windows[pane.Window], pane)
 	}
 	for _, window := range order {
-		h.takeOption(ctx, windows[window], optionRecord{Value: windows[window][0].ForeignState, At: listed})
+		h.takeOption(windows[window], optionRecord{Value: windows[window][0].ForeignState, At: listed})
 	}
 }
 
@@ -116,7 +116,7 @@ func (h *Hub) dependsOnSilentWriter() bool {
 }
 
 // takeOption makes a value the state of the one pane among these that it speaks for.
-func (h *Hub) takeOption(ctx context.Context, panes []tmux.Pane, write optionRecord) {
+func (h *Hub) takeOption(panes []tmux.Pane, write optionRecord) {
 	h.tabs.reading.Lock()
 	defer h.tabs.reading.Unlock()
 	pane, found := h.optionOwner(panes, write)
@@ -136,7 +136,7 @@ func (h *Hub) takeOption(ctx context.Context, panes []tmux.Pane, write optionRec
 	}
 	o := levelOfOption(write.Value)
 	if o.Level != state.LevelCleared && (!present || !r.Option.Outranked && (!r.Bound || r.atShell())) {
-		a = h.bindWriter(ctx, pane)
+		a = h.bindWriter(pane)
 	} else if !present {
 		return
 	}
@@ -203,7 +203,7 @@ func mayBeAgent(p proc.Process) bool {
 }
 
 // bindWriter ties a pane to the program that the option speaks for, or else to its shell, which is never typed into.
-func (h *Hub) bindWriter(ctx context.Context, pane tmux.Pane) *occupant {
+func (h *Hub) bindWriter(pane tmux.Pane) *occupant {
 	process, found := proc.Leader(pane.PID)
 	if found && !mayBeAgent(process) {
 		process, found = proc.Get(pane.PID)
@@ -217,7 +217,7 @@ func (h *Hub) bindWriter(ctx context.Context, pane tmux.Pane) *occupant {
 			a.Rest = agent.Rest{} // that was the shell's prompt
 		}
 	})
-	return h.bind(ctx, pane, process, "")
+	return h.bind(pane, process, "")
 }
 
 func levelOfOption(value tmux.AgentState) state.Observation {

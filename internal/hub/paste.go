@@ -105,6 +105,8 @@ func (v *view) obstacle() string {
 		return "input to its pane is switched off (`tmux select-pane -e`)"
 	case v.box.State == agent.Cramped:
 		return "its pane is too small to show the input box"
+	case v.box.State == agent.Restarting:
+		return "it is restarting"
 	case v.box.State == agent.Hidden:
 		return "its input box is not on screen"
 	case v.box.State == agent.Filled:

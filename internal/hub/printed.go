@@ -45,9 +45,7 @@ func (h *Hub) absorb(pane tmux.PaneID, signals []progstatus.Signal, chunk []byte
 			case progstatus.PasteOff:
 				h.setPastes(a, pasteOff)
 			case progstatus.Titled:
-				if !a.adapter().Traits().TitleOnce {
-					h.takeTitle(a, signal.Title)
-				}
+				a.passTitle(signal.Title)
 			case progstatus.Reported:
 				if believed && h.takeStatus(a, signal.Report) {
 					a.Tap.Length, a.Tap.Sum = len(chunk), crc32.ChecksumIEEE(chunk)
@@ -56,15 +54,6 @@ func (h *Hub) absorb(pane tmux.PaneID, signals []progstatus.Signal, chunk []byte
 		}
 	})
 	return a
-}
-
-// takeTitle goes by the title until the program gives its status properly.
-func (h *Hub) takeTitle(a *occupant, title string) {
-	a.passTitle(title)
-	if o, tells := a.adapter().Title(title); tells && len(a.Status) == 0 && o.Level != a.State.Level {
-		o.Source, o.Kind = state.FromTitle, state.Leveled
-		h.observe(a, o)
-	}
 }
 
 func (h *Hub) setPastes(a *occupant, mode pasteMode) {
@@ -102,7 +91,7 @@ func (h *Hub) printer(a *occupant, r record) (*occupant, bool) {
 	if process, adapter, known := foregroundAgent(pane.PID); known {
 		leader, kind = process, adapter.Traits().Kind
 	}
-	if bound := h.bind(h.ctx, pane, leader, kind); bound != nil {
+	if bound := h.bind(pane, leader, kind); bound != nil {
 		return bound, true
 	}
 	return a, r.live() && !r.Plain

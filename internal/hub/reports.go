@@ -144,13 +144,13 @@ func (h *Hub) reporter(ctx context.Context, r *api.Report) (*occupant, error) {
 		return a, nil
 	}
 	if r.Hook != "" {
-		return h.hookOwner(ctx, pane, r.Hook, lineage), nil
+		return h.hookOwner(pane, r.Hook, lineage), nil
 	}
 	if bound && !slices.Contains(lineage, pane.PID) {
 		return a, nil // made on its behalf from outside the pane
 	}
 	if speaker, found := speakerOf(pane.PID, lineage); found {
-		return h.bind(ctx, pane, speaker, ""), nil
+		return h.bind(pane, speaker, ""), nil
 	}
 	return nil, nil
 }
@@ -182,7 +182,7 @@ func speakerOf(root int, lineage []int) (proc.Process, bool) {
 }
 
 // hookOwner binds the pane to the agent that ran a hook, unless that is headless or runs inside another agent.
-func (h *Hub) hookOwner(ctx context.Context, pane tmux.Pane, kind api.Kind, lineage []int) *occupant {
+func (h *Hub) hookOwner(pane tmux.Pane, kind api.Kind, lineage []int) *occupant {
 	// Hooks are run through a shell, unless the agent is itself a script.
 	first := slices.IndexFunc(lineage, func(pid int) bool {
 		argv := proc.Args(pid)
@@ -209,7 +209,7 @@ func (h *Hub) hookOwner(ctx context.Context, pane tmux.Pane, kind api.Kind, line
 			return nil
 		}
 	}
-	a := h.bind(ctx, pane, owner, kind)
+	a := h.bind(pane, owner, kind)
 	if a != nil {
 		h.read(func() { a.Emitter = lineage[first] })
 	}

@@ -31,17 +31,6 @@ func (c *courier) watchScreen(r record, wanted, tapped bool) nap {
 	case dialog != nil:
 	case r.State.Phase == state.Starting, r.State.Phase == state.Unknown && r.State.Turn == 0 && !r.Typed && (wanted || tapped && !r.Plain):
 		return c.watchStart(r, wanted, tapped)
-	case r.State.TitleOnly() && tapped && r.titleTells():
-		// A spinner that has stopped turning is left over from start-up, whose report came before the tap.
-		due, rest := c.settled("spinner", 2*time.Second, 1000*time.Hour, tapped)
-		if due {
-			_ = c.update(func() {
-				if c.agent.State.TitleOnly() {
-					c.observe(c.agent, state.Observation{Source: state.FromOSC, Kind: state.Leveled, Level: state.LevelIdle})
-				}
-			})
-		}
-		return rest
 	case r.State.Phase == state.Resting && !r.Rest.Known:
 		return c.learnRest(r, tapped)
 	}
@@ -54,11 +43,6 @@ func (c *courier) watchScreen(r record, wanted, tapped bool) nap {
 		return rest
 	}
 	return nap{}
-}
-
-func (r *record) titleTells() bool {
-	_, tells := r.adapter().Title("")
-	return tells
 }
 
 // lookIf returns no view unless one is due.

@@ -37,7 +37,7 @@ func (h *Hub) send(ctx context.Context, caller api.Caller, r api.SendRequest, pr
 	if h.read(func() { a = h.agents[m.Receiver] }); a != nil {
 		// Longer than confirmWithin only if tmux does not answer, and the receipt then says queued.
 		receiver := h.peek(a)
-		h.awaitFor(ctx, 2*confirmWithin+receiver.warmUp(), a, func() bool { return a.receiptSettled(m) })
+		h.awaitFor(ctx, 2*confirmWithin+receiver.slowness(len(r.Text)), a, func() bool { return a.receiptSettled(m) })
 	}
 	return h.receiptOf(m)
 }

@@ -22,6 +22,16 @@ const (
 	mostEnters     = 3
 )
 
+// slowness is how much longer than usual the agent may take to show that it has a prompt of this size.
+func (r *record) slowness(bytes int) time.Duration {
+	return r.warmUp() + time.Duration(bytes/1000)*r.adapter().Traits().PerKilobyte
+}
+
+// signDue is when an agent that is not slow would have shown a sign of a written message.
+func (r *record) signDue(m *delivery.Message) time.Time {
+	return m.WrittenAt.Add(r.slowness(m.Mark.Bytes))
+}
+
 // pursue takes the message in the box a step further: to Enter, to its sign, or to being given up on.
 func (c *courier) pursue(m *delivery.Message) nap {
 	message := c.copyOf(m)
@@ -60,7 +70,7 @@ func (c *courier) pursue(m *delivery.Message) nap {
 	}
 	unread := v.terminal().Unread > 0
 	_ = c.update(func() { c.loseHope(m, v, command && !shown && !unread, unread) })
-	for _, due := range []time.Time{message.WrittenAt.Add(confirmWithin + v.warmUp()), message.WrittenAt.Add(giveUpAfter)} {
+	for _, due := range []time.Time{v.signDue(&message).Add(confirmWithin), v.signDue(&message).Add(giveUpAfter)} {
 		if due.After(time.Now()) {
 			rest = rest.or(nap{until: due})
 		}
@@ -157,7 +167,7 @@ func (c *courier) loseHope(m *delivery.Message, v *view, ranAsCommand, unread bo
 	if !m.InFlight() {
 		return
 	}
-	age, entered := time.Since(m.WrittenAt), m.Stage == delivery.Submitted
+	late, entered := time.Since(v.signDue(m)), m.Stage == delivery.Submitted
 	reason := "Enter was pressed, and the agent has shown no sign of taking the prompt"
 	if !entered {
 		reason = "the text was pasted, but Enter was not pressed: the input box does not show it"
@@ -169,9 +179,9 @@ func (c *courier) loseHope(m *delivery.Message, v *view, ranAsCommand, unread bo
 	switch {
 	case entered && ranAsCommand:
 		m.GiveUp(api.Sent, "")
-	case m.Status == api.Unconfirmed && (movedOn || age >= giveUpAfter && a.State.Free()):
+	case m.Status == api.Unconfirmed && (movedOn || late >= giveUpAfter && a.State.Free()):
 		m.GiveUp(api.Unconfirmed, m.Reason)
-	case m.Status != api.Unconfirmed && (age >= confirmWithin+v.warmUp() || !entered && a.State.Dialog != nil):
+	case m.Status != api.Unconfirmed && (late >= confirmWithin || !entered && a.State.Dialog != nil):
 		m.Status, m.Input, m.Reason = api.Unconfirmed, api.InputSent, reason
 		c.move(m)
 		return

@@ -86,8 +86,7 @@ type Agent struct {
 	Level       Level       `json:"level,omitempty"`
 	LevelAt     time.Time   `json:"levelAt,omitzero"`
 	LevelDialog *api.Dialog `json:"levelDialog,omitempty"`
-	// Titled is set if that status came from the title.
-	Titled bool `json:"titled,omitempty"`
+	LevelSource Source      `json:"levelSource,omitempty"`
 	// LevelText tells one blocked status from the next.
 	LevelText string `json:"levelText,omitempty"`
 	// EndedBy lists the sources that have told of the last turn's end.
@@ -112,7 +111,7 @@ func (a *Agent) Paused() bool { return a.Last == api.OutcomeInterrupted || a.Las
 
 // TitleOnly reports whether the agent is in a first turn that nothing but its title has told of.
 func (a *Agent) TitleOnly() bool {
-	return a.Titled && a.Phase == Turning && a.Ends == 0 && !a.Prompted && !a.Ours
+	return a.LevelSource == FromTitle && a.Phase == Turning && a.Ends == 0 && !a.Prompted && !a.Ours
 }
 
 // Free reports whether the agent is between turns with no dialog open.

@@ -38,7 +38,8 @@ func (a *Agent) next() (time.Time, func(*machine)) {
 	if fresh {
 		quiet, grace = a.LevelAt, freshStatus
 	}
-	narrated := a.Narrator != "" && a.Level != LevelNone
+	// Settings can keep a turn out of the title.
+	narrated := a.Narrator != "" && a.Level != LevelNone && (a.LevelSource != FromTitle || a.Level != LevelIdle)
 	switch {
 	case a.Phase == Ended:
 		return time.Time{}, nil

@@ -37,6 +37,10 @@ func (m *machine) observe(o Observation) {
 	switch o.Kind {
 	case Leveled:
 		m.level(o)
+	case Stalled:
+		if m.TitleOnly() && m.Dialog == nil {
+			m.wasStarting()
+		}
 	case Counted:
 		if m.Narrator == "" {
 			m.setTasks(o.Tasks)
@@ -50,6 +54,10 @@ func (m *machine) observe(o Observation) {
 			m.Expecting = true
 		} else if m.Phase == Turning && m.Narrator == "" {
 			m.Joined++
+		}
+	case Named:
+		if m.Phase == Turning && !m.Tentative {
+			m.emit(Change{Kind: PromptTaken, Prompt: o.Text})
 		}
 	case Mistaken:
 		if m.Phase == Turning && m.Ours {

@@ -44,6 +44,8 @@ const (
 // A status says how things stand, not what happened.
 const (
 	Leveled Kind = "status"
+	// Stalled means that the spinner in a title has stopped.
+	Stalled Kind = "spinner stopped"
 	// Counted lists the tasks and says nothing else.
 	Counted Kind = "tasks"
 )
@@ -53,6 +55,8 @@ const (
 	// Submitted comes just before baton presses Enter on a prompt; Withdrawn when it gives up on a sign.
 	Submitted Kind = "submitted"
 	Withdrawn Kind = "withdrawn"
+	// Named tells the prompt of a turn that a status began. Unlike Prompted, it leaves the status in the lead.
+	Named Kind = "prompt read"
 	// Mistaken means that the running turn is not the one that baton's Enter began, which is still to come.
 	Mistaken Kind = "another's turn"
 	// Described fills in the open dialog from the screen.

@@ -8,14 +8,17 @@ import (
 
 func (m *machine) level(o Observation) {
 	before := m.Level
+	if o.Source == FromTitle && m.LevelSource == FromOSC && before != LevelNone {
+		return // the title was read before that status was printed
+	}
 	if o.Level != m.Level {
 		m.LevelAt = m.now
 	}
 	m.Level, m.LevelDialog = o.Level, o.Dialog
 	if m.TitleOnly() && o.Source == FromOSC && o.Level == LevelIdle {
-		m.Phase, m.Turn = Starting, 0 // the title's spinner was that of start-up
+		m.wasStarting()
 	}
-	m.Titled = o.Source == FromTitle
+	m.LevelSource = o.Source
 	unplaced := m.Phase == Starting || m.Phase == Unknown
 	if m.Narrator != "" && !unplaced {
 		m.corroborate(o, before)
@@ -42,6 +45,12 @@ func (m *machine) level(o Observation) {
 	case LevelCleared:
 		m.closeDialog()
 	}
+}
+
+// wasStarting takes back a turn that was only the spinner of start-up.
+func (m *machine) wasStarting() {
+	m.Phase, m.Turn, m.Level = Starting, 0, LevelIdle
+	m.ready()
 }
 
 // corroborate takes from a narrating agent's status what cannot be out of date. The rest waits for next.

@@ -25,7 +25,6 @@ func (Adapter) Traits() agent.Traits {
 		TakesPastes:  true,
 		Replies:      state.RepliesYes,
 		PrintsStatus: true,
-		TitleOnce:    true,
 		Recalls:      true,
 		Settle:       30 * time.Millisecond,
 		Interrupt:    keys.Escape,

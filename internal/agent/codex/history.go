@@ -4,25 +4,10 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"baton/internal/agent"
-	"baton/internal/api"
 	"baton/internal/screen"
-	"baton/internal/state"
 )
-
-// Title reads what a pane was doing before it was tapped: a spinner leads the title during a turn.
-func (Adapter) Title(title string) (state.Observation, bool) {
-	first, _ := utf8.DecodeRuneInString(title)
-	switch head, _, _ := strings.Cut(title, "|"); {
-	case first == '[' && strings.Contains(head, "] Action Required"):
-		return state.Observation{Level: state.LevelBlocked, Dialog: &api.Dialog{Kind: api.Permission}}, true
-	case unicode.Is(unicode.Braille, first):
-		return state.Observation{Level: state.LevelWorking}, true
-	}
-	return state.Observation{Level: state.LevelIdle}, true
-}
 
 // history is the end of the conversation as a pane shows it, in letters and digits alone, which
 // wrapping and Markdown leave as they are. It never gives a state: it only tells one thread from another.

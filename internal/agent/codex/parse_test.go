@@ -80,10 +80,10 @@ func TestRollout(t *testing.T) {
 func TestTitle(t *testing.T) {
 	for title, want := range map[string]state.Level{
 		"⠙ one | w": state.LevelWorking, "[ . ] Action Required | one | w": state.LevelBlocked,
-		"Action Required | w": state.LevelIdle, "w": state.LevelIdle,
+		"Action Required | w": state.LevelIdle, "w": state.LevelIdle, "": state.LevelNone,
 	} {
-		if o, _ := (Adapter{}).Title(title); o.Level != want {
-			t.Errorf("%q says %s, want %s", title, o.Level, want)
+		if got := levelOf(title); got != want {
+			t.Errorf("%q says %s, want %s", title, got, want)
 		}
 	}
 }

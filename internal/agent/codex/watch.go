@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"baton/internal/agent"
@@ -34,6 +35,7 @@ func (Adapter) Watch(ctx context.Context, subject agent.Subject) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	w := &watcher{Subject: subject, home: homeDir(subject.Env), watched: map[string]bool{}, wake: make(chan struct{}, 1), threads: map[string]*thread{}}
+	w.startFromTitle()
 	if err := w.watchDir(ctx, locksDir(w.home)); err != nil {
 		return err
 	}
@@ -56,16 +58,33 @@ func (Adapter) Watch(ctx context.Context, subject agent.Subject) error {
 			}
 		}
 		w.CaughtUp()
-		select {
-		case <-w.wake:
-			due = false
-		case <-again:
-			due = true
-		case <-ctx.Done():
-			return nil
+		if due = w.sleep(ctx, again); ctx.Err() != nil {
+			break
 		}
 	}
 	return nil
+}
+
+// sleep lasts until a file changes, or until the next look is due, which it reports.
+func (w *watcher) sleep(ctx context.Context, look <-chan time.Time) (due bool) {
+	for {
+		var turned <-chan string
+		stalled := w.stallTimer()
+		if stalled != nil {
+			turned = w.Titles
+		}
+		select {
+		case <-turned:
+		case <-stalled:
+			w.Observe(state.Observation{Source: state.FromTitle, Kind: state.Stalled})
+		case <-look:
+			return true
+		case <-w.wake:
+			return false
+		case <-ctx.Done():
+			return false
+		}
+	}
 }
 
 // catchUp reads every rollout to its end, and reports whether one that is not the pane's had news.
@@ -90,7 +109,9 @@ func (w *watcher) catchUp(ctx context.Context) (news bool, err error) {
 		case t == w.own, t.foreign, !t.follow(func([]state.Observation) {}):
 			continue
 		}
-		if prompt, found := t.last.Prompt(); found && w.Sent(prompt.Text) {
+		// Below the first line, a header is only being quoted.
+		prompt, _ := t.last.Prompt()
+		if header, _, _ := strings.Cut(prompt.Text, "\n"); w.Carries(header) {
 			w.take(t)
 		} else {
 			news = news || !w.Taken(id)

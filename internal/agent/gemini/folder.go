@@ -51,7 +51,7 @@ func (f *folder) own(subject agent.Subject) (found *turn) {
 			return t.turns[at]
 		case at >= 0:
 			return latest(t.turns[at:])
-		case len(t.turns) > 0 && strings.HasPrefix(subject.Session(), t.session):
+		case len(t.turns) > 0 && strings.HasPrefix(subject.Known().Session, t.session):
 			found = latest(t.turns)
 		}
 	}

@@ -35,9 +35,12 @@ func (Adapter) Traits() agent.Traits {
 		TakesPastes:  true,
 		Replies:      state.RepliesYes,
 		PrintsStatus: true,
+		Recalls:      true,
 		Settle:       200 * time.Millisecond,
 		// It shows its box while it still initialises, and holds a prompt until that is done.
 		WarmUp: 20 * time.Second,
+		// It draws the whole prompt before it takes it, which lasts most of a minute for 1 MB.
+		PerKilobyte: 200 * time.Millisecond,
 		// Until a timer of 40 ms has fired and been drawn, Enter after a paste is a line break.
 		EnterGap:   60 * time.Millisecond,
 		SpaceFirst: true,

@@ -31,7 +31,7 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 	if s.Cursor.X < len(indent) || !slices.Contains([]string{" > ", " * ", " ! "}, prompt) {
 		// An answered trust wall stays on screen through the restart: it is no dialog, and nothing may be typed.
 		if text := s.Text(); strings.LastIndex(text, "is restarting to apply") > strings.LastIndex(text, "╯") {
-			return agent.Box{State: agent.Filled, Bounded: true}
+			return agent.Box{State: agent.Restarting, Bounded: true}
 		}
 		return agent.Box{State: agent.Hidden}
 	}

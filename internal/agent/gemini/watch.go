@@ -56,27 +56,35 @@ func (Adapter) Watch(ctx context.Context, subject agent.Subject) (err error) {
 	w := watcher{Subject: subject, chats: chats, timer: time.NewTimer(sessionWithin)}
 	w.timer.Stop()
 	defer w.timer.Stop()
-	for written := (<-chan struct{})(nil); err == nil; {
+	if title := subject.Title(); len(subject.Titles) == 0 || levelOf(title) == state.LevelNone {
+		w.takeTitle(levelOf(title))
+	}
+	subject.CaughtUp()
+	for written := (<-chan struct{})(nil); ; {
+		if written == nil && (w.titled || !w.Known().Tapped) && chats.dir() != "" {
+			if written, err = subject.Files.Dir(ctx, chats.dir()); err != nil {
+				return err
+			}
+		}
 		select {
 		case title := <-subject.Titles:
 			w.takeTitle(levelOf(title))
 		case <-written:
-			switch w.level {
-			case state.LevelIdle:
+			switch {
+			case w.level == state.LevelIdle || !w.Known().Tapped:
 				w.timer.Reset(titleLag)
-			case state.LevelNone:
+			case w.level == state.LevelNone:
 				chats.eachGrown(func(*transcript, int64) { w.timer.Reset(0) })
 			}
 		case <-w.timer.C:
+			if !w.Known().Tapped {
+				w.takeTitle(levelOf(w.Title()))
+			}
 			w.catchUp()
 		case <-ctx.Done():
 			return nil
 		}
-		if written == nil && w.titled && chats.dir() != "" {
-			written, err = subject.Files.Dir(ctx, chats.dir())
-		}
 	}
-	return err
 }
 
 func (w *watcher) takeTitle(level state.Level) {
@@ -142,8 +150,9 @@ func (w *watcher) enter(level state.Level) {
 			o.Source, o.Level, o.Reply, o.Text = state.FromTranscript, cmp.Or(t.ending, state.LevelIdle), t.reply, t.failure
 			if w.Carries(t.prompt) {
 				o.Session = t.of.session
-			} else if t.prompt != "" && w.Owed() {
-				w.Observe(state.Observation{Source: state.FromTranscript, Kind: state.Mistaken})
+			}
+			if t.prompt != "" {
+				w.Observe(state.Observation{Source: state.FromTranscript, Kind: state.Named, Text: t.prompt})
 			}
 		}
 		w.chats.forgetThrough(t)

@@ -55,16 +55,20 @@ func startWatch(t *testing.T, session string, before func(*watched)) *watched {
 	w.add("old", prompt("long ago"), said("an old reply"))
 	subject := agent.Subject{
 		Process: proc.ID{PID: os.Getpid()}, Env: []string{"HOME=" + home}, Files: &watch.Watcher{}, Titles: w.titles,
-		Observe: func(o state.Observation) { w.seen <- o },
-		Known:   func() agent.Knowledge { return agent.Knowledge{} },
+		CaughtUp: func() {},
+		Title:    func() string { return ready },
+		Observe: func(o state.Observation) {
+			if o.Kind != state.Named {
+				w.seen <- o
+			}
+		},
+		Known:   func() agent.Knowledge { return agent.Knowledge{Session: session, Tapped: true} },
 		Screen:  func() (screen.Screen, error) { return screen.Screen{}, nil },
-		Session: func() string { return session },
 		Carries: func(text string) bool { return text == ours },
-		Owed:    func() bool { return false },
 	}
 	t.Cleanup(func() { _ = subject.Files.Close() })
 	go func() { _ = Adapter{}.Watch(t.Context(), subject) }()
-	w.title(ready)
+	<-w.seen
 	if before != nil {
 		before(w)
 	}

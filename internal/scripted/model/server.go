@@ -32,6 +32,8 @@ type Server struct {
 	decider Decider
 	prompts []string
 	seen    map[string]bool
+	// latest is the last request of a user's turn.
+	latest request
 }
 
 // Start listens on a free loopback port.
@@ -75,6 +77,14 @@ func (s *Server) Prompts() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.prompts)
+}
+
+// Offered reports whether the last request of a user's turn offered a tool.
+func (s *Server) Offered(tool string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, found := s.latest.findTool(tool)
+	return found
 }
 
 // Decide lets d choose the moves of users' turns from now on.
@@ -126,6 +136,7 @@ func (s *Server) next(f format, req request) Move {
 func (s *Server) record(req request) Decider {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.latest = req
 	if key := req.turnKey + "\x00" + req.Prompt; !s.seen[key] {
 		s.seen[key] = true
 		s.prompts = append(s.prompts, req.Prompt)
