@@ -15,11 +15,12 @@ func TestEveryAgentTakesAnyTextAsText(t *testing.T) {
 		var want []string
 		for _, text := range []string{
 			"a;", "--help", "C-c", "#(touch ran)", "#{pane_id}", "!touch ran", "/clear", `x\`, "see @README", "use $skill", ":smi",
+			"@@ -1 +1 @@\n+@property\n+ann@example.com",
 			"Enter", "día 日本語 🙂", "one\n\ntwo\n> three", strings.Repeat("a line of text\n", 40) + "end",
 		} {
 			a.ask(text).exits(0)
 			if r.escapesAt {
-				text = strings.ReplaceAll(text, "@", `\@`)
+				text = strings.ReplaceAll(text, "@README", `\@README`)
 			}
 			want = append(want, text)
 		}

@@ -27,7 +27,7 @@ type rig struct {
 	escAgain string
 	// unnumbered is set if its permission prompts take Enter and no digit.
 	unnumbered bool
-	// escapesAt is set if an "@" reaches its model as "\@".
+	// escapesAt is set if an "@" before a file's name reaches its model as "\@".
 	escapesAt bool
 	// crashesWhenTiny is set if shrinking its pane can make it crash by itself.
 	crashesWhenTiny bool

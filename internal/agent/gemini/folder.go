@@ -59,7 +59,7 @@ func (f *folder) own(subject agent.Subject) (found *turn) {
 }
 
 // current finds the turn that the agent is in or has just ended. One that is not known
-// to be its own counts if no other transcript has news. It is nil if there is a doubt.
+// to be its own counts if no other transcript has news, or if the pane shows no other. It is nil if there is a doubt.
 func (f *folder) current(subject agent.Subject) *turn {
 	if t := f.own(subject); t != nil {
 		return t
@@ -69,6 +69,10 @@ func (f *folder) current(subject agent.Subject) *turn {
 		if len(t.turns) > 0 {
 			news = append(news, latest(t.turns))
 		}
+	}
+	if len(news) > 1 {
+		pane, _ := subject.Screen() // a pane that is gone shows none
+		news = slices.DeleteFunc(news, func(t *turn) bool { return t.reply == nil || !t.showsOn(pane) })
 	}
 	if len(news) == 1 && news[0].begun() && !news[0].stale && !strings.HasPrefix(news[0].prompt, "[baton ") {
 		return news[0]

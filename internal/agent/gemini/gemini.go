@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tailscale/hujson"
@@ -97,10 +96,4 @@ func (Adapter) Hook(_ string, data []byte) ([]state.Observation, error) {
 		return nil, err
 	}
 	return []state.Observation{{Kind: state.Counted, Session: payload.Session}}, nil
-}
-
-// Protect escapes each "@", as Gemini CLI replaces the word after one with any file whose
-// name is like it, and attaches that. The final space keeps a "\" from swallowing Enter.
-func (Adapter) Protect(text, _ string) string {
-	return strings.NewReplacer(`\@`, `\@`, "@", `\@`).Replace(text) + " "
 }

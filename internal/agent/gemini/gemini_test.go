@@ -1,8 +1,10 @@
 package gemini
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"baton/internal/agent"
@@ -26,6 +28,36 @@ func TestWireSaysWhenTheTitleIsOff(t *testing.T) {
 			t.Errorf("%q gives %q, %v", settings, wiring.Notes, err)
 		}
 	}
+}
+
+func TestOnlyAnAtThatCouldNameAFileIsEscaped(t *testing.T) {
+	dir := t.TempDir()
+	for _, path := range []string{"docs/ReadMe.md", "node_modules/types/index.js"} {
+		path = filepath.Join(dir, path)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, want := range []string{
+		"no at", "ann@example.com.", "@@ -1 +1 @@", "@property\ndef", "(@types/node)", `"@types/node"`, "a @ b @",
+		`see \@README, \@docs and \@me.md.`, `\@node_modules/types/index.js`, `@z\@docs`,
+		`\@/etc/passwd \@../up \@"a b" \@x.go:12 \@server:file:///x`, strings.Repeat(`\@a `, mostMentions+1),
+	} {
+		given := strings.ReplaceAll(want, `\@`, "@")
+		if got := (Adapter{}).Protect(given, dir); got != want+" " {
+			t.Errorf("%q becomes %q, want %q", given, got, want)
+		}
+	}
+}
+
+func FuzzProtect(f *testing.F) {
+	f.Add(`@a@b \@c @"d"`)
+	dir, bare := f.TempDir(), strings.NewReplacer(`\@`, "@")
+	f.Fuzz(func(t *testing.T, text string) {
+		if got := (Adapter{}).Protect(text, dir); bare.Replace(got) != bare.Replace(text)+" " {
+			t.Fatalf("%q becomes %q", text, got)
+		}
+	})
 }
 
 func TestBox(t *testing.T) {

@@ -63,7 +63,7 @@ func startWatch(t *testing.T, session string, before func(*watched)) *watched {
 			}
 		},
 		Known:   func() agent.Knowledge { return agent.Knowledge{Session: session, Tapped: true} },
-		Screen:  func() (screen.Screen, error) { return screen.Screen{}, nil },
+		Screen:  func() (screen.Screen, error) { return screen.Parse(" > drawn\n✦ in the pane", screen.Cursor{}), nil },
 		Carries: func(text string) bool { return text == ours },
 	}
 	t.Cleanup(func() { _ = subject.Files.Close() })
@@ -118,6 +118,7 @@ func TestATurnEndsAsItsOwnTranscriptSays(t *testing.T) {
 		"typed, session known":   {"a-1234", files{"a": {prompt("hi"), said("ours")}, "b": other}, "done: ours"},
 		"typed, alone":           {"", files{"a": {prompt("hi"), said("ours")}}, "done: ours"},
 		"typed, in doubt":        {"", files{"a": {prompt("hi"), said("ours")}, "b": other}, "done"},
+		"typed, on screen":       {"", files{"a": {prompt("drawn"), said("in the pane")}, "b": other}, "done: in the pane"},
 		"begun before the watch": {"", files{"old": {said("ours")}}, "done: ours"},
 		"another's message":      {"", files{"b": {prompt("[baton m-other from you]\nhi"), said("not ours")}}, "done"},
 		"another's running turn": {"", files{"b": {prompt("theirs")}}, "done"},
