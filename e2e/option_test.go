@@ -87,11 +87,9 @@ func TestDaemonStopLeavesTmuxAsItWas(t *testing.T) {
 	w.awaitOption(a.pane, "done")
 }
 
-// foreignAgent starts a program that baton knows only by the option, which it writes with this tmux command.
-func (w *world) foreignAgent(command string) (pane string) {
-	w.t.Helper()
-	pane = w.shell()
-	w.typeLine(pane, w.write("other-agent", `#!/bin/sh
+// writeForeignAgent makes a program that baton knows only by the option, which it writes with this tmux command.
+func (w *world) writeForeignAgent(command string) (path string) {
+	return w.write("other-agent", `#!/bin/sh
 say() { tmux `+command+` @agent_state "$1"; }
 say idle
 while printf '> ' && read -r line; do
@@ -99,7 +97,14 @@ while printf '> ' && read -r line; do
 	echo "$line" >>prompts
 	case $line in *hold*) until test -e go; do sleep 0.02; done; esac
 	say done
-done`))
+done`)
+}
+
+// foreignAgent starts such a program from a shell.
+func (w *world) foreignAgent(command string) (pane string) {
+	w.t.Helper()
+	pane = w.shell()
+	w.typeLine(pane, w.writeForeignAgent(command))
 	w.awaitScreen(pane, ">")
 	return pane
 }
@@ -110,6 +115,10 @@ func TestForeignWriterIsAnAgent(t *testing.T) {
 	agents := decode[api.AgentList](w.baton("ls", "--json").exits(0)).Agents
 	equal(t, "the number of agents", len(agents), 1)
 	equal(t, "its state", agents[0].State, api.Idle)
+	// A value from before baton came could be any program's. The next write is this one's.
+	w.baton("send", pane, "quick").exits(3).mentions("may be left", "--force")
+	w.send(pane, "--force", "first")
+	w.awaitState(pane, api.Done)
 	for range 3 {
 		equal(t, "the outcome", w.send(pane, "--wait", "quick").Outcome, api.OutcomeDone)
 	}
@@ -157,6 +166,26 @@ func TestForeignValueOpensNoShell(t *testing.T) {
 	w.tmux("set-option", "-w", "-t", pane, "@agent_state", "x'; touch typed\n#(touch typed)")
 	w.awaitState(pane, api.Exited)
 	equal(t, "something ran", w.exists("typed"), false)
+}
+
+func TestAValueThatWasLeftBehindOpensNoOtherProgram(t *testing.T) {
+	w := newWorld(t)
+	pane := w.shell()
+	w.typeLine(pane, `tmux set-option -w @agent_state done; tee typed`)
+	w.eventually("the next program runs", func() bool { return w.exists("typed") })
+	w.baton("wait", pane).exits(0).mentions("done")
+	for _, flags := range [][]string{{}, {"--if", "done"}, {"--queue"}, {"--key", "enter"}} {
+		w.baton(append([]string{"send", pane, "drop table"}, flags...)...).exits(3).mentions("may be left")
+	}
+	equal(t, "the text shows", strings.Contains(w.screen(pane), "drop table"), false)
+}
+
+func TestAWriterThatItsPaneBeganWithTakesMessagesAtOnce(t *testing.T) {
+	w := newWorld(t)
+	w.shell()
+	pane := w.tmux("new-window", "-d", "-P", "-F", "#{pane_id}", "exec "+w.writeForeignAgent(`set-option -w -t "$TMUX_PANE"`))
+	w.awaitScreen(pane, ">")
+	equal(t, "the outcome", w.send(pane, "--wait", "quick").Outcome, api.OutcomeDone)
 }
 
 func TestForeignWriterIsNeverFought(t *testing.T) {

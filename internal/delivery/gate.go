@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"slices"
 
 	"baton/internal/api"
@@ -31,8 +32,8 @@ type Target struct {
 	Agent state.Agent
 	// Pending is set if another message is about to be taken.
 	Pending bool
-	// Shell is set if the reports come from an interactive shell, which they do not open for typing.
-	Shell bool
+	// Doubt says why its reports do not open it for typing, if they do not: a shell made them, say.
+	Doubt string
 	// Away says why the agent is not what would read the input, if it is not.
 	Away string
 }
@@ -99,7 +100,7 @@ func Decide(t Target, r api.SendRequest, hasText bool) (Action, error) {
 		return 0, refuse("dialog %s is no longer the open one in %s", r.Dialog, t.Name).Hintf("see what it asks now with `baton show %s`", t.Name)
 	}
 	switch {
-	case t.Shell || a.Phase == state.Unknown && a.Dialog == nil:
+	case t.Doubt != "" || a.Phase == state.Unknown && a.Dialog == nil:
 		return t.decideUnknown(r, hasText)
 	case a.Dialog != nil:
 		return t.decideDialog(r, hasText)
@@ -130,11 +131,7 @@ func (t Target) decideUnknown(r api.SendRequest, hasText bool) (Action, error) {
 	if r.Force || r.Answer && !hasText && r.Choose == 0 {
 		return Blind, nil
 	}
-	cause := "nothing reports for " + t.Name
-	if t.Shell {
-		cause = t.Name + " is at a shell prompt"
-	}
-	return 0, refuse("%s, so baton cannot tell what typing there would do", cause).
+	return 0, refuse("%s, so baton cannot tell what typing there would do", cmp.Or(t.Doubt, "nothing reports for "+t.Name)).
 		Hintf("look with `baton read %[1]s`; `baton send %[1]s --force TEXT` types all the same", t.Name)
 }
 

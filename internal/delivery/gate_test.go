@@ -37,7 +37,7 @@ func TestTheGate(t *testing.T) {
 		{"at a question", Target{Agent: blocked(api.Question)}, "-PA--A-"},
 		{"at a login", Target{Agent: blocked(api.Auth)}, "-------"},
 		{"unknown", Target{Agent: state.Agent{Phase: state.Unknown}}, "---B-B-"},
-		{"a shell that reports", Target{Agent: state.Agent{Phase: state.Resting}, Shell: true}, "---B-B-"},
+		{"a shell that reports", Target{Agent: state.Agent{Phase: state.Resting}, Doubt: "w is at a shell prompt"}, "---B-B-"},
 		{"suspended", Target{Agent: state.Agent{Phase: state.Resting}, Away: "it is suspended"}, "-------"},
 		{"exited", Target{Agent: state.Agent{Phase: state.Ended}}, "-------"},
 	} {

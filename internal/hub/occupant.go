@@ -251,6 +251,18 @@ func (h *Hub) summaryOf(a *occupant) *api.Agent {
 	return new(a.summary())
 }
 
+// target is the occupant as the gate sees it. away is passed in, as finding that out must not hold the lock.
+func (r *record) target(away string) delivery.Target {
+	t := delivery.Target{Name: r.Name, Agent: r.State, Away: away}
+	switch {
+	case r.atShell():
+		t.Doubt = r.Name + " is at a shell prompt"
+	case r.followsOption() && r.Option.Inherited:
+		t.Doubt = "the @agent_state of " + r.Name + " may be left from an earlier program"
+	}
+	return t
+}
+
 // away says why what is typed would not reach the agent, or nothing if it would.
 func (r *record) away() string {
 	if !r.Bound || r.atShell() {

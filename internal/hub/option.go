@@ -18,6 +18,8 @@ type optionRecord struct {
 	At    time.Time       `json:"at,omitzero"`
 	// Heard is set once tmux has told of a write. It does not for set-window-option, or from inside another hook.
 	Heard bool `json:"heard,omitempty"`
+	// Inherited is set while the only value seen is one that was there when baton came, and that an earlier program may have left.
+	Inherited bool `json:"inherited,omitempty"`
 	// Outranked is set once the agent has reported to baton by itself.
 	Outranked bool `json:"outranked,omitempty"`
 }
@@ -144,7 +146,8 @@ func (h *Hub) takeOption(panes []tmux.Pane, write optionRecord) {
 		return
 	}
 	_ = h.update(func() {
-		repeated := a.Option.Value == write.Value
+		repeated, known := a.Option.Value == write.Value, a.Adapter != "" || a.Process == a.Root
+		a.Option.Inherited = !write.Heard && !known && (a.Option.At.IsZero() || a.Process != r.Process)
 		a.Option.Value, a.Option.At, a.Option.Heard = write.Value, write.At, a.Option.Heard || write.Heard
 		switch {
 		case repeated || a.Option.Outranked:

@@ -69,16 +69,16 @@ func (c *courier) begin(m *delivery.Message) nap {
 	return nap{}
 }
 
-// afterDraft is when a draft that has left the box counts as cleared, not submitted. An agent that
-// only gives its status may tell of the person's turn late, and that would pass for the message's.
+// afterDraft is when a draft that has left the box counts as cleared, not submitted. An agent may tell of
+// the person's turn late, and the message would then join that turn or be given its reply.
 func (c *courier) afterDraft(v *view) time.Time {
-	if c.draftTurn != v.State.Turn+1 || v.State.Narrator != "" {
+	if c.draftTurn != v.State.Turn+1 {
 		return time.Time{}
 	}
 	if c.draftGone.IsZero() {
 		c.draftGone = time.Now()
 	}
-	return c.draftGone.Add(time.Second)
+	return c.draftGone.Add(time.Second + v.warmUp())
 }
 
 // wasPasted settles a paste that failed, or that another daemon began. Pasting deletes the
@@ -233,7 +233,7 @@ func (c *courier) mark(m *delivery.Message, v *view, text string) bool {
 		return false
 	}
 	if m.Direct() {
-		action, err := delivery.Decide(delivery.Target{Name: a.Name, Agent: a.State, Shell: a.atShell()}, m.How, true)
+		action, err := delivery.Decide(a.target(""), m.How, true)
 		if err == nil && action != delivery.Prompt && action != delivery.Inject {
 			err = api.Errorf(api.CodeRefused, "%s became %s before the message could be written", a.Name, a.State.State()).Hintf("look with `baton show %s`", a.Name)
 		}

@@ -260,7 +260,8 @@ func inert(r rune) rune {
 
 // admit applies the gate and the limits. The lock must be held.
 func (h *Hub) admit(a *occupant, m *delivery.Message, text, away string) (delivery.Action, error) {
-	target := delivery.Target{Name: a.Name, Agent: a.State, Pending: a.ledger.Pending(&a.State), Shell: a.atShell(), Away: away}
+	target := a.target(away)
+	target.Pending = a.ledger.Pending(&a.State)
 	action, err := delivery.Decide(target, m.How, text != "")
 	switch flight := a.ledger.Flight(); {
 	case err != nil:

@@ -38,7 +38,7 @@ func (h *Hub) typeNow(ctx context.Context, a *occupant, m *delivery.Message, tex
 	if err != nil {
 		return nil, api.Errorf(api.CodeRefused, "%s cannot take input: %v", m.To, err).Hintf("see what became of it with `baton ls`")
 	}
-	now, err := delivery.Decide(delivery.Target{Name: v.Name, Agent: v.State, Shell: v.atShell(), Away: v.away()}, m.How, text != "")
+	now, err := delivery.Decide(v.target(v.away()), m.How, text != "")
 	if err != nil {
 		return nil, err
 	}
@@ -233,7 +233,7 @@ func (h *Hub) interrupt(ctx context.Context, caller api.Caller, target string) (
 	if err != nil {
 		v = &view{record: h.peek(a)}
 	}
-	gate := delivery.Target{Name: v.Name, Agent: v.State, Shell: v.atShell(), Away: v.away()}
+	gate := v.target(v.away())
 	gate.Agent.Dialog = nil
 	if _, refusal := delivery.Decide(gate, api.SendRequest{}, true); refusal != nil || err != nil {
 		return nil, cmp.Or(refusal, err)
