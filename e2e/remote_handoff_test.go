@@ -113,6 +113,28 @@ func TestRemoteNotices(t *testing.T) {
 	lead.wokenBy("supervise", "baton send w@vm --answer", "w@vm: done", "w@vm: exited")
 }
 
+func TestRemoteNewsThatComesTwoWaysWakesOnce(t *testing.T) {
+	w := newWorld(t)
+	far, lead := w.machines("vm")[0].worker("w"), w.agent("lead")
+	inside := w.in(lead.pane)
+	var want []string
+	for range 5 {
+		gate, open := far.gate()
+		inside.send("w@vm", "--notify", "[[exec "+gate+"]][[say built]]")
+		inside.send("self", "--after", "w@vm", "carry on")
+		open()
+		want = append(want, "carry on")
+		w.eventually("it is woken", func() bool { return len(lead.prompts()) >= len(want) })
+		w.ok("wait", "lead")
+	}
+
+	// The ask itself tells of the dialog, so only the end is news.
+	inside.baton("ask", "w@vm", "--notify", "[[run true]]").exits(5)
+	lead.ask("meanwhile").exits(0)
+	w.ok("send", "w@vm", "--choose", "1")
+	lead.wokenBy(append(want, "meanwhile", "w@vm: done")...)
+}
+
 func TestRemoteWaitHearsALocalQuestion(t *testing.T) {
 	w := newWorld(t)
 	far, lead := w.machines("vm")[0].worker("w"), w.agent("lead")

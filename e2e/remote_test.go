@@ -325,6 +325,35 @@ func TestRemoteLargestMessage(t *testing.T) {
 }
 
 // A request that is repeated over a new link can arrive while the original is still being taken.
+func TestARepeatOfWhatIsAlreadyDoneSucceeds(t *testing.T) {
+	w := newWorld(t)
+	w.agent("w").hold("busy")
+	service := w.service()
+	for _, request := range []api.Request{
+		{Cancel: &api.TargetRequest{Target: string(w.send("w", "one").ID)}},
+		{Reply: &api.ReplyRequest{ID: w.send("w", "two").ID, Text: "yes"}},
+		{Rename: &api.RenameRequest{Target: "w", Name: "renamed"}},
+	} {
+		for i, succeeds := range []bool{true, false, true} {
+			request.Repeated = i == 2
+			if _, err := service.Call(t.Context(), request, nil); (err == nil) != succeeds {
+				t.Fatalf("attempt %d of %+v gives %v", i, request, err)
+			}
+		}
+	}
+}
+
+func TestRemoteThroughAJumpHost(t *testing.T) {
+	w := newWorld(t)
+	hosts := w.machines("gate", "vm")
+	if err := hosts[1].HideBehind(hosts[0].Host); err != nil {
+		t.Fatal(err)
+	}
+	hosts[1].worker("w").ask("hello").exits(0).prints("re: hello")
+	_, ever := hosts[0].Connections()
+	equal(t, "the number of connections to the jump host", ever, 1)
+}
+
 func TestRepeatsThatOverlapActOnce(t *testing.T) {
 	w := newWorld(t)
 	w.shell()

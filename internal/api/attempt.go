@@ -18,6 +18,7 @@ func NewAttempt(request Request) *Attempt { return &Attempt{request: request, be
 // Request is the request as it should be made now.
 func (a *Attempt) Request() Request {
 	request := a.request
+	request.Repeated = request.Repeated || a.made
 	if request.Wait != nil {
 		wait := *request.Wait
 		if wait.Timeout = a.left(wait.Timeout); a.resume != nil {

@@ -45,6 +45,8 @@ type Request struct {
 	Build  Build  `json:"build"`
 	// Login comes with a request that names a host.
 	Login Login `json:"login,omitzero"`
+	// Repeated is set after a lost connection, so that what is already done counts as a success.
+	Repeated bool `json:"repeated,omitempty"`
 
 	Spawn     *SpawnRequest   `json:"spawn,omitempty"`
 	Send      *SendRequest    `json:"send,omitempty"`
@@ -114,6 +116,8 @@ type SendRequest struct {
 	Age time.Duration `json:"age,omitempty"`
 	// Accepted is set when a send that has had its receipt is made again after a lost connection.
 	Accepted bool `json:"accepted,omitempty"`
+	// Causes asks for the cause of the outcome.
+	Causes bool `json:"causes,omitempty"`
 	// Timeout bounds the wait, never the delivery. Nil means none.
 	Timeout *time.Duration `json:"timeout,omitempty"`
 }

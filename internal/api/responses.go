@@ -58,6 +58,8 @@ type SendResult struct {
 	// Asked is the question that ended the wait with the outcome "message".
 	Asked *Result `json:"asked,omitempty"`
 	Hint  string  `json:"hint,omitempty"`
+	// Cause is that of the outcome's Result.
+	Cause string `json:"cause,omitempty"`
 }
 
 // WaitResult is how a wait ended.

@@ -82,12 +82,19 @@ func (h *Hub) DropErrand(id api.MessageID) {
 	})
 }
 
-// Tell sends an errand's sender a notice, unless it has heard of this.
+// Tell sends an errand's sender a notice, unless it has heard of this or has a message held for it.
 func (h *Hub) Tell(e delivery.Errand, result api.Result) {
 	_ = h.update(func() {
-		if a := h.agents[e.Sender]; a != nil && a.live() && !a.atShell() && h.hearOf(a, delivery.Cause(result.Cause)) {
-			h.sendNotice(a, h.importNews(result), e.Hops)
+		a := h.agents[e.Sender]
+		if a == nil || !a.live() || a.atShell() || !h.hearOf(a, delivery.Cause(result.Cause)) {
+			return
 		}
+		if over := result.Turn > 0 && result.State != api.Working && (result.Blocked == nil || result.Blocked.Kind == api.Followup); over {
+			for _, m := range a.ledger.At(delivery.Held) {
+				h.releaseAbroad(m, result.Name, result, false)
+			}
+		}
+		h.sendNotice(a, h.importNews(result), e.Hops)
 	})
 }
 
@@ -125,12 +132,19 @@ func (h *Hub) importNews(result api.Result) delivery.News {
 // releaseFromAbroad is safe to repeat, and does nothing for a message that is no longer held.
 func (h *Hub) releaseFromAbroad(caller api.Caller, r api.ReleaseRequest) error {
 	return h.update(func() {
-		if m := h.messages[r.ID]; m != nil && m.Stage == delivery.Held && slices.Contains(m.Abroad, r.Awaited) {
-			m.Abroad = slices.DeleteFunc(slices.Clone(m.Abroad), func(label string) bool { return label == r.Awaited })
-			h.hearOf(h.agents[m.Receiver], delivery.Cause(r.Result.Cause))
-			news := h.importNews(r.Result)
-			news.OneWay = caller.Origin.Host != ""
-			h.advance(m, news, 0)
+		if m := h.messages[r.ID]; m != nil {
+			h.releaseAbroad(m, r.Awaited, r.Result, caller.Origin.Host != "")
 		}
 	})
+}
+
+func (h *Hub) releaseAbroad(m *delivery.Message, awaited string, result api.Result, oneWay bool) {
+	if m.Stage != delivery.Held || !slices.Contains(m.Abroad, awaited) {
+		return
+	}
+	m.Abroad = slices.DeleteFunc(slices.Clone(m.Abroad), func(label string) bool { return label == awaited })
+	h.hearOf(h.agents[m.Receiver], delivery.Cause(result.Cause))
+	news := h.importNews(result)
+	news.OneWay = oneWay
+	h.advance(m, news, 0)
 }

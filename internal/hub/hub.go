@@ -166,15 +166,15 @@ func (h *Hub) Call(ctx context.Context, r api.Request, progress func(api.Progres
 	case r.Messages != nil:
 		out.Messages, err = h.listMessages(ctx, r.Caller, r.Messages.Target)
 	case r.Cancel != nil:
-		out.Send, err = h.cancel(api.MessageID(r.Cancel.Target))
+		out.Send, err = h.cancel(api.MessageID(r.Cancel.Target), r.Repeated)
 	case r.Reply != nil:
-		out.Send, err = h.reply(ctx, r.Caller, *r.Reply)
+		out.Send, err = h.reply(ctx, r.Caller, *r.Reply, r.Repeated)
 	case r.Interrupt != nil:
 		out.Agent, err = h.interrupt(ctx, r.Caller, r.Interrupt.Target)
 	case r.Kill != nil:
 		out.List, err = h.kill(ctx, r.Caller, *r.Kill)
 	case r.Rename != nil:
-		out.Agent, err = h.rename(ctx, r.Caller, *r.Rename)
+		out.Agent, err = h.rename(ctx, r.Caller, *r.Rename, r.Repeated)
 	case r.Release != nil:
 		err = h.releaseFromAbroad(r.Caller, *r.Release)
 	default:

@@ -197,8 +197,11 @@ func (h *Hub) listMessages(ctx context.Context, caller api.Caller, target string
 	return list, nil
 }
 
-func (h *Hub) rename(ctx context.Context, caller api.Caller, r api.RenameRequest) (*api.Agent, error) {
+func (h *Hub) rename(ctx context.Context, caller api.Caller, r api.RenameRequest, repeated bool) (*api.Agent, error) {
 	a, err := h.resolve(ctx, caller, r.Target)
+	if repeated && api.CodeOf(err) == api.CodeNotFound {
+		a, err = h.resolve(ctx, caller, r.Name)
+	}
 	if err != nil {
 		return nil, err
 	}

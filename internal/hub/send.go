@@ -312,7 +312,7 @@ func (h *Hub) enqueue(a *occupant, m *delivery.Message, text string) {
 
 // followMessage is the wait of a send that waits.
 func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.Message, r api.SendRequest, progress func(api.Progress)) (*api.SendResult, error) {
-	w := &waiter{WaitRequest: api.WaitRequest{Timeout: r.Timeout, Until: r.Until}, caller: sender, asking: true}
+	w := &waiter{WaitRequest: api.WaitRequest{Timeout: r.Timeout, Until: r.Until, Causes: r.Causes}, caller: sender, asking: true}
 	g := &goal{message: m}
 	var receipt api.Message
 	h.read(func() {
@@ -346,7 +346,7 @@ func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.M
 		return result, nil
 	}
 	result.Reply, result.State, result.Blocked, result.ExitCode = found.Reply, found.State, found.Blocked, found.ExitCode
-	result.Screen, result.Detail = found.Screen, found.Detail
+	result.Screen, result.Detail, result.Cause = found.Screen, found.Detail, found.Cause
 	if found.Reply == nil && found.Outcome.Finished() && g.agent != nil {
 		result.Screen, _ = h.screenOf(ctx, g.agent, api.ReadRequest{}) // the outcome stands without it
 	}

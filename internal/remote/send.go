@@ -36,6 +36,10 @@ func (c *caller) send(ctx context.Context, r api.SendRequest, progress func(api.
 		progress(p)
 	})
 	c.stopErrand(e.Message)
+	if err == nil && result.Cause != "" {
+		c.hub.Forestall(c.agent, result.Cause)
+		result.Cause = ""
+	}
 	var needed bool
 	switch {
 	case err != nil:
@@ -131,7 +135,7 @@ func (c *caller) prepare(ctx context.Context, r *api.SendRequest, pinned []deliv
 		r.ID = api.NewMessageID()
 	}
 	e = delivery.Errand{Message: api.OnHost(r.ID, host), Sender: c.agent, Hops: c.origin.Hops, Login: c.login}
-	if host != here {
+	if r.Causes = host != here; host != here {
 		if e.Notify, r.Notify = r.Notify, false; e.Notify && c.agent == "" {
 			return "", e, delivery.NobodyToNotify()
 		}

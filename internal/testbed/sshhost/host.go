@@ -1,12 +1,14 @@
 package sshhost
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -74,6 +76,18 @@ Banner %[1]s.banner
 		err = errors.Join(err, os.WriteFile(path, []byte(content), 0o600))
 	}
 	return h, err
+}
+
+// HideBehind makes ssh reach the host through another, which forwards to that one port.
+func (h *Host) HideBehind(jump *Host) error {
+	replace := func(path, old, replacement string) error {
+		text, err := os.ReadFile(path)
+		return errors.Join(err, os.WriteFile(path, bytes.Replace(text, []byte(old), []byte(replacement), 1), 0o600))
+	}
+	return errors.Join(
+		replace(strings.TrimSuffix(h.config, ".sshd")+".host", "ProxyCommand none", "ProxyJump "+jump.Name),
+		replace(jump.config, "AllowTcpForwarding no", "AllowTcpForwarding local\nPermitOpen "+h.listener.Addr().String()),
+	)
 }
 
 func findDaemon() (string, error) {
