@@ -118,7 +118,8 @@ func TestRemoteNewsThatComesTwoWaysWakesOnce(t *testing.T) {
 	far, lead := w.machines("vm")[0].worker("w"), w.agent("lead")
 	inside := w.in(lead.pane)
 	var want []string
-	for range 5 {
+	// The two come side by side, so it takes several rounds to see each order.
+	for range 30 {
 		gate, open := far.gate()
 		inside.send("w@vm", "--notify", "[[exec "+gate+"]][[say built]]")
 		inside.send("self", "--after", "w@vm", "carry on")
