@@ -24,10 +24,7 @@ func (c *Client) Report(ctx context.Context, report api.Report) error {
 		return err
 	}
 	// The daemon reads the ancestors itself when it can, but by the time it reads the spool some are gone.
-	report.Lineage = nil
-	for _, ancestor := range proc.Lineage(os.Getppid()) {
-		report.Lineage = append(report.Lineage, ancestor.PID)
-	}
+	report.Lineage = proc.PIDs(proc.Lineage(os.Getppid()))
 	if err := c.Site.Enspool(&report); err != nil {
 		return err
 	}

@@ -3,13 +3,12 @@ package hub
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"baton/internal/agent"
-	"baton/internal/agent/known"
 	"baton/internal/api"
+	"baton/internal/holder"
 	"baton/internal/journal"
 	"baton/internal/proc"
 	"baton/internal/state"
@@ -54,7 +53,7 @@ func (h *Hub) place(a *occupant, pane tmux.Pane) {
 
 // discover adopts the known agents that hold the terminal of these panes, and gives each a moment to show its state.
 func (h *Hub) discover(ctx context.Context, panes []tmux.Pane) {
-	panes = panesWhere(panes, func(p tmux.Pane) bool {
+	panes = tmux.Where(panes, func(p tmux.Pane) bool {
 		var r record
 		h.read(func() {
 			if a := h.byPane[p.ID]; a != nil {
@@ -65,7 +64,7 @@ func (h *Hub) discover(ctx context.Context, panes []tmux.Pane) {
 	})
 	var adopted []*occupant
 	for _, pane := range panes {
-		if process, adapter, found := foregroundAgent(pane.PID); found {
+		if process, adapter, found := holder.Agent(pane.PID); found {
 			if a := h.bind(pane, process, adapter.Traits().Kind); a != nil {
 				adopted = append(adopted, a)
 			}
@@ -80,31 +79,6 @@ func (h *Hub) discover(ctx context.Context, panes []tmux.Pane) {
 	for _, a := range adopted {
 		h.await(ctx, a, func() bool { return a.State.State() != api.Starting })
 	}
-}
-
-// foregroundAgent finds the outermost known agent in the job that holds a pane's terminal.
-func foregroundAgent(root int) (proc.Process, agent.Adapter, bool) {
-	leader, found := proc.Leader(root)
-	if !found || leader.Shell() == proc.Interactive {
-		return proc.Process{}, nil, false
-	}
-	for _, p := range proc.Job(leader) {
-		if adapter, role := roleOf(p.PID); role == agent.Interactive {
-			return p, adapter, true
-		}
-	}
-	return proc.Process{}, nil, false
-}
-
-// roleOf knows a process by its command line, or under an odd name by the file that it runs.
-func roleOf(pid int) (agent.Adapter, agent.Role) {
-	argv := proc.Args(pid)
-	adapter, role := known.ByCommand(argv)
-	if role == agent.Stranger && len(argv) > 0 {
-		argv[0] = proc.Executable(pid)
-		return known.ByCommand(argv)
-	}
-	return adapter, role
 }
 
 // bind ties a pane's agent to a process. A spawned wrapper or shell hands its name on
@@ -155,23 +129,12 @@ func (h *Hub) rebind(a *occupant, process proc.Process, argv []string, adapter a
 		a.State.Replies = a.adapter().Traits().Replies
 	}
 	if a.Kind == "" {
-		a.Kind = kindOf(argv)
+		a.Kind = holder.KindOf(argv)
 	}
 	if rewatch {
 		h.watchProcess(a)
 	}
 	h.touch(a)
-}
-
-// kindOf names a program that no adapter knows after its command.
-func kindOf(argv []string) api.Kind {
-	if len(argv) == 0 {
-		return "agent"
-	}
-	if name := filepath.Base(argv[0]); api.CheckName(name) == nil {
-		return api.Kind(name)
-	}
-	return "agent"
 }
 
 // occupantOf is the agent in a pane, alive or last seen there, or else a record for the pane itself.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"baton/internal/agent"
 	"baton/internal/api"
+	"baton/internal/holder"
 	"baton/internal/proc"
 	"baton/internal/state"
 	"baton/internal/tmux"
@@ -18,7 +18,7 @@ func (h *Hub) locate(ctx context.Context, caller api.Caller) api.Caller {
 	if caller.Pane == "" && caller.Session == "" {
 		return caller
 	}
-	inPane, shared := h.ancestry(pidsOf(proc.Lineage(caller.PID)))
+	inPane, shared := holder.Ancestry(h.serverID().PID, proc.PIDs(proc.Lineage(caller.PID)))
 	if !shared && caller.Pane != "" && (inPane || caller.Session == "") {
 		return caller
 	}
@@ -26,28 +26,6 @@ func (h *Hub) locate(ctx context.Context, caller api.Caller) api.Caller {
 		caller.Pane = string(h.paneOfSession(ctx, caller.Session))
 	}
 	return caller
-}
-
-func pidsOf(processes []proc.ID) []int {
-	pids := make([]int, len(processes))
-	for i, p := range processes {
-		pids[i] = p.PID
-	}
-	return pids
-}
-
-// ancestry says which a process runs under first: this tmux server, or an agents' shared server.
-func (h *Hub) ancestry(lineage []int) (inPane, shared bool) {
-	server := h.serverID().PID
-	for _, pid := range lineage {
-		if pid == server {
-			return true, false
-		}
-		if _, role := roleOf(pid); role == agent.Shared {
-			return false, true
-		}
-	}
-	return false, false
 }
 
 // paneOfSession gives the agents that are in a turn a moment to find out which session is theirs.

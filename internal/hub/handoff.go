@@ -130,15 +130,3 @@ func (h *Hub) cancelNotices(a *occupant, cause delivery.Cause) {
 		}
 	}
 }
-
-// tellNews words news for its receiver, with the reply and as much of a dialog as is known by now.
-func (h *Hub) tellNews(news delivery.News) (string, error) {
-	if news.Blocked != nil {
-		h.completeDialog(h.ctx, &news)
-	}
-	reply, err := h.text(news.Text)
-	if reply == nil {
-		reply = new("")
-	}
-	return news.Tell(*reply), err
-}

@@ -20,6 +20,7 @@ import (
 	"baton/internal/journal"
 	"baton/internal/proc"
 	"baton/internal/site"
+	"baton/internal/tabs"
 	"baton/internal/tmux"
 	"baton/internal/watch"
 )
@@ -37,21 +38,23 @@ type Options struct {
 // Hub serves one tmux server.
 type Hub struct {
 	Options
-	ctx      context.Context
-	stop     context.CancelFunc
-	tasks    sync.WaitGroup
-	tmux     tmux.Server
-	files    watch.Watcher
-	tabs     tabs
-	restored atomic.Bool
+	ctx   context.Context
+	stop  context.CancelFunc
+	tasks sync.WaitGroup
+	tmux  tmux.Server
+	files watch.Watcher
+	tabs  *tabs.Keeper
+	// staleTabs wakes keepTabs, and silentWriters wakes chaseSilentWriters.
+	staleTabs, silentWriters chan struct{}
+	restored                 atomic.Bool
 	// commits fires after each commit that adds events.
 	commits  pulse
 	detached pulse
 	offers   pulse
 	// chunks holds buffers for reading taps, so that a quiet tap owns none.
 	chunks sync.Pool
-	// opening makes spawns take turns at tmux, and reporting makes reports keep their order.
-	opening, reporting sync.Mutex
+	// opening makes spawns take turns at tmux. reporting keeps reports in order, and readingOption others' values of @agent_state.
+	opening, reporting, readingOption sync.Mutex
 
 	mu      sync.Mutex
 	journal *journal.Journal
@@ -64,7 +67,7 @@ type Hub struct {
 	byPane   map[tmux.PaneID]*occupant
 	messages map[api.MessageID]*delivery.Message
 	taps     map[tmux.PaneID]*tap
-	launches map[string]*launch
+	launches map[string]*offered
 	// unsettled are the panes that the next glance has described.
 	unsettled []tmux.PaneID
 	// reserved holds the names of agents that are being spawned.
@@ -78,21 +81,16 @@ type Hub struct {
 	pending
 }
 
-// server is the tmux server, while one runs.
-type server struct {
-	tmux.Info
-	id proc.ID
-}
-
 // Open restores the hub from its journal, and catches up with what happened since.
 func Open(ctx context.Context, options Options) (*Hub, error) {
 	h := &Hub{
 		Options: options, tmux: options.Site.Tmux,
 		agents: map[journal.AgentID]*occupant{}, byName: map[string]*occupant{}, byPane: map[tmux.PaneID]*occupant{},
 		messages: map[api.MessageID]*delivery.Message{}, taps: map[tmux.PaneID]*tap{},
-		launches: map[string]*launch{}, reserved: map[string]bool{}, keys: map[string]chan struct{}{},
+		launches: map[string]*offered{}, reserved: map[string]bool{}, keys: map[string]chan struct{}{},
 	}
-	h.tabs.stale, h.tabs.needed = make(chan struct{}, 1), make(chan struct{}, 1)
+	h.staleTabs, h.silentWriters = make(chan struct{}, 1), make(chan struct{}, 1)
+	h.tabs = tabs.NewKeeper(h.tmux, tabSource{h}, h.Binary, NoticeCommand, h.tmux.Socket)
 	h.ctx, h.stop = context.WithCancel(ctx)
 	if err := h.restore(); err != nil {
 		h.stop()
@@ -112,7 +110,7 @@ func (h *Hub) Close(releaseTaps bool) error {
 	h.mu.Unlock()
 	h.tasks.Wait()
 	if releaseTaps {
-		h.clearTabs()
+		h.tabs.Clear()
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -186,72 +184,6 @@ func (h *Hub) Call(ctx context.Context, r api.Request, progress func(api.Progres
 	return out, explain(err)
 }
 
-// explain gives tmux's failures their next step.
-func explain(err error) error {
-	var old *tmux.TooOldError
-	var refused *tmux.CommandError
-	switch {
-	case errors.Is(err, tmux.ErrNotInstalled), errors.As(err, &old):
-		return api.Errorf(api.CodeTmux, "%v", err).Hintf("install tmux 3.2 or later with your package manager, such as `apt install tmux` or `brew install tmux`")
-	case errors.Is(err, tmux.ErrProtocol):
-		return api.Errorf(api.CodeTmux, "%v", err).Hintf("upgrade baton, or use a tmux from 3.2 to 3.6")
-	case errors.Is(err, tmux.ErrNoServer):
-		return api.Errorf(api.CodeTmux, "%v", err).Hintf("`baton spawn` starts one; -L NAME or -S PATH picks another server")
-	case errors.Is(err, tmux.ErrNoPane):
-		return api.Errorf(api.CodeNotFound, "%v", err).Hintf("see what is there with `baton ls --all`")
-	case errors.Is(err, tmux.ErrSilent) && errors.Is(err, context.DeadlineExceeded):
-		return api.Errorf(api.CodeTmux, "%v", tmux.ErrSilent).Hintf("it may be stopped or overloaded: try again, or with a longer --timeout")
-	case errors.As(err, &refused):
-		return api.Errorf(api.CodeTmux, "%v", err).Hintf("check the server with `baton doctor`")
-	}
-	return err
-}
-
-// attach finds the tmux server, which may have started after the daemon.
-func (h *Hub) attach(ctx context.Context) error {
-	if h.Attached() {
-		return nil
-	}
-	info, err := h.tmux.Info(ctx)
-	if err != nil {
-		return err
-	}
-	process, found := proc.Get(info.PID)
-	if !found {
-		return tmux.ErrNoServer
-	}
-	h.read(func() {
-		if h.server.id != process.ID {
-			h.server = server{Info: info, id: process.ID}
-			h.spawnTask(func() { h.watchServer(process.ID) })
-			nudge(h.tabs.stale)
-		}
-	})
-	return nil
-}
-
-// Attached reports whether a tmux server is known to run. It is false soon after that one exits.
-func (h *Hub) Attached() bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.server.PID != 0
-}
-
-// Detached signals when the tmux server may have exited.
-func (h *Hub) Detached() <-chan struct{} { return h.detached.next() }
-
-func (h *Hub) watchServer(id proc.ID) {
-	if h.awaitExit(h.ctx, id) {
-		_ = h.update(func() {
-			if h.server.id == id {
-				h.server = server{}
-			}
-			h.forgetServer(id)
-		})
-		h.detached.fire()
-	}
-}
-
 // awaitExit reports whether the process ended before ctx did. It outlasts a shortage of descriptors.
 func (h *Hub) awaitExit(ctx context.Context, id proc.ID) bool {
 	for proc.AwaitExit(ctx, id) != nil {
@@ -272,10 +204,4 @@ func (h *Hub) Status(status *api.DaemonStatus) {
 			}
 		}
 	})
-}
-
-func (h *Hub) serverID() proc.ID {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.server.id
 }

@@ -43,7 +43,7 @@ func (h *Hub) list(ctx context.Context, caller api.Caller, r api.ListRequest) (*
 			list.Agents[i] = a.summary()
 			list.Agents[i].WaitsOn = append(list.Agents[i].WaitsOn, h.heldFor(a)...)
 		}
-		panes = panesWhere(panes, func(p tmux.Pane) bool {
+		panes = tmux.Where(panes, func(p tmux.Pane) bool {
 			a := h.byPane[p.ID]
 			return a == nil || a.Plain || a.Removed
 		})
@@ -195,31 +195,4 @@ func (h *Hub) listMessages(ctx context.Context, caller api.Caller, target string
 		}
 	})
 	return list, nil
-}
-
-func (h *Hub) rename(ctx context.Context, caller api.Caller, r api.RenameRequest, repeated bool) (*api.Agent, error) {
-	a, err := h.resolve(ctx, caller, r.Target)
-	if repeated && api.CodeOf(err) == api.CodeNotFound {
-		a, err = h.resolve(ctx, caller, r.Name)
-	}
-	if err != nil {
-		return nil, err
-	}
-	err = h.try(func() error {
-		if a.Name == r.Name {
-			return nil
-		}
-		if err := h.checkNameFree(r.Name); err != nil {
-			return err
-		}
-		if h.byName[a.Name] == a {
-			delete(h.byName, a.Name)
-		}
-		before := a.Name
-		a.Name, a.Plain = r.Name, false
-		h.claimName(a)
-		h.emit(a, journal.Event{Event: api.Event{Type: api.EventRenamed, Detail: before}})
-		return nil
-	})
-	return h.summaryOf(a), err
 }

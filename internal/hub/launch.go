@@ -2,13 +2,11 @@ package hub
 
 import (
 	"context"
-	"slices"
-	"strings"
 	"time"
 
-	"baton/internal/agent"
 	"baton/internal/api"
 	"baton/internal/delivery"
+	"baton/internal/launch"
 	"baton/internal/proc"
 	"baton/internal/state"
 	"baton/internal/tmux"
@@ -21,14 +19,10 @@ const LaunchCommand = "_launch"
 // launchPatience is how long a new pane and its spawn wait for each other.
 const launchPatience = 15 * time.Second
 
-// launch is what a pane is to run.
-type launch struct {
-	program api.Program
-	adapter api.Kind
-	wiring  agent.Wiring
-	// unwired is the command as the user gave it, for a version of the agent that rejects the wiring.
-	unwired api.Program
-	agent   *occupant
+// offered is a plan that an agent's pane may fetch.
+type offered struct {
+	launch.Plan
+	agent *occupant
 }
 
 func (h *Hub) launcher(token string) []string {
@@ -36,8 +30,8 @@ func (h *Hub) launcher(token string) []string {
 }
 
 // offer lets the pane fetch its program, and waits until it has.
-func (h *Hub) offer(a *occupant, plan *launch) error {
-	h.read(func() { plan.agent, h.launches[a.Spawn.Token] = a, plan })
+func (h *Hub) offer(a *occupant, plan launch.Plan) error {
+	h.read(func() { h.launches[a.Spawn.Token] = &offered{plan, a} })
 	h.offers.fire()
 	if !h.awaitFor(h.ctx, launchPatience, a, func() bool { return a.Spawn.Launched || !a.live() }) {
 		return api.Errorf(api.CodeTmux, "the new pane did not start its command").Hintf("look at it with `baton read %s`", h.peek(a).Name)
@@ -49,14 +43,14 @@ func (h *Hub) handOverLaunch(ctx context.Context, r api.LaunchRequest) (program 
 	ctx, cancel := context.WithTimeout(ctx, launchPatience)
 	defer cancel()
 	for {
-		offered := h.offers.next()
+		newOffer := h.offers.next()
 		_ = h.update(func() {
 			if plan := h.launches[r.Token]; plan != nil && plan.agent.Pane == tmux.PaneID(r.Pane) {
 				a := plan.agent
-				program, a.Spawn.Launched, a.Spawn.env = new(plan.program), true, plan.program.Env
+				program, a.Spawn.Launched, a.Spawn.env = new(plan.Program), true, plan.Program.Env
 				h.watchProcess(a)
 				h.touch(a)
-				if len(plan.wiring.Words) == 0 {
+				if len(plan.Wiring.Words) == 0 {
 					a.Spawn.env = nil
 					delete(h.launches, r.Token)
 				}
@@ -66,7 +60,7 @@ func (h *Hub) handOverLaunch(ctx context.Context, r api.LaunchRequest) (program 
 			return program, nil
 		}
 		select {
-		case <-offered:
+		case <-newOffer:
 		case <-ctx.Done():
 			return nil, api.Errorf(api.CodeDaemon, "the daemon has nothing for this pane to run").Hintf("run `baton spawn` again")
 		}
@@ -75,17 +69,14 @@ func (h *Hub) handOverLaunch(ctx context.Context, r api.LaunchRequest) (program 
 
 // relaunch starts an agent again without its wiring, if that is what it has just refused to start with.
 func (h *Hub) relaunch(a *occupant, output string) bool {
-	var plan *launch
+	var plan *offered
 	var r record
 	h.read(func() { plan, r = h.launches[a.Spawn.Token], a.record })
 	if plan == nil || r.State.Phase != state.Starting {
 		return false
 	}
-	lines := strings.Split(output, "\n")
-	at := slices.IndexFunc(lines, func(line string) bool {
-		return slices.ContainsFunc(plan.wiring.Words, func(word string) bool { return strings.Contains(line, word) })
-	})
-	if at < 0 {
+	complaint, complained := plan.Complaint(output)
+	if !complained {
 		return false
 	}
 	pane, err := h.tmux.Respawn(h.ctx, r.Pane, tmux.Launch{Argv: h.launcher(r.Spawn.Token + "+")})
@@ -96,10 +87,10 @@ func (h *Hub) relaunch(a *occupant, output string) bool {
 	_ = h.update(func() {
 		delete(h.launches, a.Spawn.Token)
 		a.Root, a.Process, a.Bound, a.Spawn.Launched, a.Spawn.Token = root.ID, root.ID, false, false, r.Spawn.Token+"+"
-		a.note("this version refused baton's hooks, and runs without them (" + delivery.Preview(lines[at]) + "): upgrade it")
+		a.note("this version refused baton's hooks, and runs without them (" + delivery.Preview(complaint) + "): upgrade it")
 		h.watchProcess(a)
 		h.touch(a)
 	})
-	_ = h.offer(a, &launch{program: plan.unwired}) // a pane that fails to start exits, which is reported
+	_ = h.offer(a, launch.Plan{Program: plan.Unwired}) // a pane that fails to start exits, which is reported
 	return true
 }

@@ -3,8 +3,6 @@ package hub
 import (
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +15,7 @@ import (
 	"baton/internal/proc"
 	"baton/internal/progstatus"
 	"baton/internal/state"
+	"baton/internal/tabs"
 	"baton/internal/tmux"
 )
 
@@ -107,7 +106,7 @@ type occupant struct {
 	obstacle string
 	evidence []api.Evidence
 	dirty    bool
-	shown    tab
+	shown    tabs.Tab
 	timer    *time.Timer
 	// unwatch stops watching the process that it was bound to before.
 	unwatch context.CancelFunc
@@ -183,49 +182,11 @@ func (h *Hub) enrol(r record) *occupant {
 	return a
 }
 
-func (h *Hub) claimName(a *occupant) {
-	before := h.byName[a.Name]
-	if a.Plain || before != nil && before.live() && before != a {
-		return
-	}
-	if before != nil && before != a && !before.Removed {
-		before.Removed = true
-		h.touch(before)
-	}
-	h.byName[a.Name] = a
-}
-
 // start begins to watch an occupant and to serve its messages.
 func (h *Hub) start(a *occupant) {
 	h.spawnTask(func() { h.tend(a) })
 	h.watchProcess(a)
 	h.touch(a)
-}
-
-func (h *Hub) checkNameFree(name string) error {
-	if err := api.CheckName(name); err != nil {
-		return err
-	}
-	if holder := h.byName[name]; holder != nil && holder.live() || h.reserved[name] {
-		return api.Errorf(api.CodeNameTaken, "the name %s is taken", name).Hintf("pick another name, or end that agent with `baton kill %s`", name)
-	}
-	return nil
-}
-
-// numberedName makes a name such as "claude-1" that no agent has had.
-func (h *Hub) numberedName(kind api.Kind) string {
-	if api.CheckName(string(kind)+"-1000000") != nil {
-		kind = "agent"
-	}
-	if h.meta.Numbers == nil {
-		h.meta.Numbers = map[api.Kind]int{}
-	}
-	for h.dirtyMeta = true; ; {
-		h.meta.Numbers[kind]++
-		if name := string(kind) + "-" + strconv.Itoa(h.meta.Numbers[kind]); h.byName[name] == nil && !h.reserved[name] {
-			return name
-		}
-	}
 }
 
 // summary is the occupant as users see it.
@@ -279,16 +240,4 @@ func (r *record) away() string {
 		return "it has left a shell in its place"
 	}
 	return ""
-}
-
-func listNames(agents []*occupant) string {
-	const most = 20
-	var names []string
-	for _, a := range agents[:min(len(agents), most)] {
-		names = append(names, a.Name)
-	}
-	if len(agents) > most {
-		names = append(names, "and "+strconv.Itoa(len(agents)-most)+" more")
-	}
-	return strings.Join(names, ", ")
 }

@@ -7,7 +7,9 @@ import (
 
 	"baton/internal/agent"
 	"baton/internal/api"
+	"baton/internal/holder"
 	"baton/internal/proc"
+	"baton/internal/said"
 	"baton/internal/state"
 	"baton/internal/tmux"
 )
@@ -36,18 +38,18 @@ func (r *record) followsOption() bool { return !r.Option.At.IsZero() && !r.Optio
 func (h *Hub) takeNotice(ctx context.Context, r *api.Report) error {
 	id, notice := tmux.PaneID(r.Pane), tmux.Notice(r.Notice)
 	if notice == tmux.LookedAt {
-		h.lookedAt(id)
+		tabSource{h}.LookedAt(id)
 		return nil
 	}
 	panes, err := h.tmux.Panes(ctx)
-	h.followMoves(panes)
+	tabSource{h}.Moved(panes)
 	at := slices.IndexFunc(panes, func(p tmux.Pane) bool { return p.ID == id })
 	if at < 0 || notice == tmux.Moved {
 		return err
 	}
 	meant := panes[at : at+1]
 	if notice == tmux.WroteForWindow {
-		meant = panesWhere(panes, func(p tmux.Pane) bool { return p.Window == panes[at].Window })
+		meant = tmux.Where(panes, func(p tmux.Pane) bool { return p.Window == panes[at].Window })
 	}
 	h.discover(ctx, meant)
 	h.takeOption(meant, optionRecord{Value: tmux.AgentState(r.Detail), At: time.Now(), Heard: true})
@@ -57,7 +59,7 @@ func (h *Hub) takeNotice(ctx context.Context, r *api.Report) error {
 // hookedPanes lists the panes, with baton's hooks in place from before the listing.
 func (h *Hub) hookedPanes(ctx context.Context) ([]tmux.Pane, error) {
 	panes, err := h.tmux.Panes(ctx)
-	if len(panes) > 0 && !slices.ContainsFunc(panes, func(p tmux.Pane) bool { return p.Hooked }) && h.addHooks(ctx) == nil {
+	if len(panes) > 0 && !slices.ContainsFunc(panes, func(p tmux.Pane) bool { return p.Hooked }) && h.tabs.AddHooks(ctx) == nil {
 		return h.tmux.Panes(ctx)
 	}
 	return panes, err
@@ -75,7 +77,7 @@ func (h *Hub) readOptions(panes []tmux.Pane, listed time.Time) {
 	})
 	var order []tmux.WindowID
 	windows := map[tmux.WindowID][]tmux.Pane{}
-	for _, pane := range panesWhere(panes, func(p tmux.Pane) bool { return written[p.Window] }) {
+	for _, pane := range tmux.Where(panes, func(p tmux.Pane) bool { return written[p.Window] }) {
 		if windows[pane.Window] == nil {
 			order = append(order, pane.Window)
 		}
@@ -90,7 +92,7 @@ func (h *Hub) readOptions(panes []tmux.Pane, listed time.Time) {
 func (h *Hub) reread(ctx context.Context, a *occupant) {
 	if r := h.peek(a); r.live() && r.followsOption() {
 		_, _ = h.survey(ctx) // the command itself finds out if tmux fails
-		nudge(h.tabs.needed)
+		nudge(h.silentWriters)
 	}
 }
 
@@ -102,7 +104,7 @@ func (h *Hub) chaseSilentWriters() {
 			_, _ = h.survey(h.ctx) // the next round tries again
 		}
 		select {
-		case <-h.tabs.needed:
+		case <-h.silentWriters:
 		case <-h.ctx.Done():
 			return
 		}
@@ -119,8 +121,8 @@ func (h *Hub) dependsOnSilentWriter() bool {
 
 // takeOption makes a value the state of the one pane among these that it speaks for.
 func (h *Hub) takeOption(panes []tmux.Pane, write optionRecord) {
-	h.tabs.reading.Lock()
-	defer h.tabs.reading.Unlock()
+	h.readingOption.Lock()
+	defer h.readingOption.Unlock()
 	pane, found := h.optionOwner(panes, write)
 	if !found {
 		return
@@ -136,7 +138,7 @@ func (h *Hub) takeOption(panes []tmux.Pane, write optionRecord) {
 	if present && (r.Option.At.After(write.At) || !write.Heard && r.Option.Value == write.Value || r.Adapter != "" && r.State.Phase == state.Starting) {
 		return // it is old news, or the agent is about to speak for itself
 	}
-	o := levelOfOption(write.Value)
+	o := said.InOption(write.Value)
 	if o.Level != state.LevelCleared && (!present || !r.Option.Outranked && (!r.Bound || r.atShell())) {
 		a = h.bindWriter(pane)
 	} else if !present {
@@ -185,9 +187,9 @@ func (h *Hub) optionOwner(panes []tmux.Pane, write optionRecord) (tmux.Pane, boo
 	case leftBehind:
 		panes = nil
 	case len(panes) > 1:
-		panes = panesWhere(panes, func(p tmux.Pane) bool {
+		panes = tmux.Where(panes, func(p tmux.Pane) bool {
 			leader, found := proc.Leader(p.PID)
-			return found && mayBeAgent(leader)
+			return found && holder.MayBeAgent(leader)
 		})
 	}
 	if len(panes) != 1 {
@@ -196,19 +198,10 @@ func (h *Hub) optionOwner(panes []tmux.Pane, write optionRecord) (tmux.Pane, boo
 	return panes[0], true
 }
 
-// mayBeAgent rules out the programs that act on what is typed as a shell does. The option names no process, so
-// it may be left from an earlier one, or be written by the very tmux command that holds the terminal.
-func mayBeAgent(p proc.Process) bool {
-	return p.Shell() != proc.Interactive && !slices.Contains([]string{
-		"tmux", "tmux: client", "screen", "ssh", "mosh-client", "su", "sudo", "docker", "podman", "kubectl",
-		"vi", "vim", "vim.basic", "nvim", "emacs", "nano", "hx", "less", "man", "git", "sleep",
-	}, p.Name)
-}
-
 // bindWriter ties a pane to the program that the option speaks for, or else to its shell, which is never typed into.
 func (h *Hub) bindWriter(pane tmux.Pane) *occupant {
 	process, found := proc.Leader(pane.PID)
-	if found && !mayBeAgent(process) {
+	if found && !holder.MayBeAgent(process) {
 		process, found = proc.Get(pane.PID)
 		found = found && process.Shell() == proc.Interactive
 	}
@@ -221,15 +214,4 @@ func (h *Hub) bindWriter(pane tmux.Pane) *occupant {
 		}
 	})
 	return h.bind(pane, process, "")
-}
-
-func levelOfOption(value tmux.AgentState) state.Observation {
-	o := state.Observation{Source: state.FromOption, Kind: state.Leveled, Level: state.LevelCleared}
-	if word, err := api.ParseReport(string(value)); err == nil {
-		o.Level = state.Level(word)
-	}
-	if o.Level == state.LevelBlocked {
-		o.Dialog = &api.Dialog{Kind: api.Wall}
-	}
-	return o
 }

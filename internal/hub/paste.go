@@ -2,14 +2,12 @@ package hub
 
 import (
 	"bytes"
-	"strings"
 	"time"
 
 	"baton/internal/agent"
 	"baton/internal/api"
 	"baton/internal/delivery"
 	"baton/internal/keys"
-	"baton/internal/proc"
 	"baton/internal/state"
 	"baton/internal/tmux"
 )
@@ -159,70 +157,6 @@ func (h *Hub) refuseLocked(m *delivery.Message, cause error) {
 		m.Detail = failure.Hint
 		h.move(m)
 	}
-}
-
-// compose returns the text of a message as the agent will take it, and the bytes that say so.
-func (h *Hub) compose(m *delivery.Message, v *view) (text string, paste []byte, err error) {
-	body, err := h.text(m.Text)
-	if err != nil {
-		return "", nil, err
-	}
-	var parts []string
-	if body != nil {
-		parts = append(parts, *body)
-	} else if m.Text != 0 {
-		return "", nil, api.Errorf(api.CodeFailure, "its text was lost with a corrupt journal").Hintf("send it again")
-	}
-	for _, news := range m.News {
-		told, err := h.tellNews(news)
-		if err != nil {
-			return "", nil, err
-		}
-		parts = append(parts, told)
-	}
-	text = strings.Join(parts, "\n\n")
-	if !m.How.Raw {
-		text = v.adapter().Protect(text, v.Cwd)
-	}
-	if !v.takesPastes() {
-		text, err = asOneLine(m, v, text)
-		return text, []byte(text), err
-	}
-	if m.Headed() {
-		header := m.Header()
-		if v.Process != v.Root || v.Shell == proc.Inline {
-			header += m.ShellShield()
-		}
-		text = header + "\n" + text
-	}
-	return text, []byte(delivery.Bracket(text)), nil
-}
-
-func (v *view) takesPastes() bool {
-	return v.adapter().Traits().TakesPastes || v.Pastes == pasteOn || v.Pastes == pasteUnseen && !v.terminal().LineBuffered
-}
-
-// asOneLine words a message for a program without bracketed paste, to which each newline is an Enter.
-func asOneLine(m *delivery.Message, v *view, text string) (string, error) {
-	if len(m.News) > 0 {
-		text = strings.Join(strings.Fields(text), " ")
-	}
-	if strings.Contains(text, "\n") {
-		return "", api.Errorf(api.CodeRefused, "%s has bracketed paste off, and would take each line for a prompt of its own", v.Name).
-			Hintf("send one line, such as the path of a file that holds the text")
-	}
-	if m.Headed() {
-		text = m.Header() + " " + text
-	}
-	if len(text) >= proc.LineLimit && v.terminal().LineBuffered {
-		return "", tooLongForLine(v)
-	}
-	return text, nil
-}
-
-func tooLongForLine(v *view) error {
-	return api.Errorf(api.CodeRefused, "%s reads its terminal by lines, which hold %d bytes at most", v.Name, proc.LineLimit-1).
-		Hintf("write the text to a file, and send the file's path")
 }
 
 // mark passes the gate once more, and records the message as written before it is.

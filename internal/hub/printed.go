@@ -1,15 +1,15 @@
 package hub
 
 import (
-	"cmp"
 	"hash/crc32"
 	"slices"
-	"strings"
 	"time"
 
 	"baton/internal/api"
+	"baton/internal/holder"
 	"baton/internal/proc"
 	"baton/internal/progstatus"
+	"baton/internal/said"
 	"baton/internal/state"
 	"baton/internal/tmux"
 )
@@ -88,7 +88,7 @@ func (h *Hub) printer(a *occupant, r record) (*occupant, bool) {
 		pane = now
 	}
 	kind := api.Kind("")
-	if process, adapter, known := foregroundAgent(pane.PID); known {
+	if process, adapter, known := holder.Agent(pane.PID); known {
 		leader, kind = process, adapter.Traits().Kind
 	}
 	if bound := h.bind(pane, leader, kind); bound != nil {
@@ -99,9 +99,9 @@ func (h *Hub) printer(a *occupant, r record) (*occupant, bool) {
 
 // takeStatus applies one OSC 7501 report, and says whether it changed anything.
 func (h *Hub) takeStatus(a *occupant, report progstatus.Report) bool {
-	before := levelOf(a.Status)
+	before := said.InRecords(a.Status)
 	a.Status = slices.Clone(a.Status).With(report)
-	now := levelOf(a.Status)
+	now := said.InRecords(a.Status)
 	if app := api.Kind(a.Status.App()); a.Adapter == "" && app != "" {
 		a.Kind = app
 	}
@@ -117,31 +117,4 @@ func (h *Hub) takeStatus(a *occupant, report progstatus.Report) bool {
 	h.observe(a, now)
 	a.undrawn.Store(now.Level != state.LevelWorking)
 	return true
-}
-
-// levelOf sums a pane's records up as one status.
-func levelOf(records progstatus.Records) state.Observation {
-	o := state.Observation{Source: state.FromOSC, Kind: state.Leveled, Level: state.LevelCleared, ListsTasks: true}
-	root, hasRoot := records.Root()
-	if hasRoot {
-		o.Level = state.Level(root.State)
-	}
-	if root.State == progstatus.Error {
-		o.Text = cmp.Or(root.Msg, root.Title)
-	}
-	for _, id := range records.Busy() {
-		if hasRoot && !strings.HasPrefix(id, "startup/") {
-			o.Tasks = append(o.Tasks, state.Task{ID: id})
-		}
-	}
-	slices.SortFunc(o.Tasks, func(a, b state.Task) int { return strings.Compare(a.ID, b.ID) })
-	if blocking, found := records.Blocking(); found {
-		o.Level, o.Text = state.LevelBlocked, blocking.ID+" "+string(blocking.Kind)+" "+blocking.Title+" "+blocking.Msg
-		o.Dialog = &api.Dialog{Kind: api.BlockKind(blocking.Kind), Detail: cmp.Or(blocking.Msg, blocking.Title)}
-		startingUp := !hasRoot || strings.HasPrefix(blocking.ID, "startup/")
-		if blocking.Kind == "" || startingUp && blocking.Kind != progstatus.Auth {
-			o.Dialog.Kind = api.Wall
-		}
-	}
-	return o
 }

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"baton/internal/agent"
-	"baton/internal/agent/known"
 	"baton/internal/api"
+	"baton/internal/holder"
 	"baton/internal/proc"
-	"baton/internal/state"
+	"baton/internal/said"
 	"baton/internal/tmux"
 )
 
@@ -54,7 +53,7 @@ func (h *Hub) takeReport(ctx context.Context, r *api.Report) error {
 	if r.Notice != "" {
 		return h.takeNotice(ctx, r)
 	}
-	observations, err := observationsOf(r)
+	observations, err := said.InReport(r)
 	if err != nil || len(observations) == 0 {
 		return err
 	}
@@ -79,32 +78,6 @@ func (h *Hub) takeReport(ctx context.Context, r *api.Report) error {
 	})
 }
 
-func observationsOf(r *api.Report) ([]state.Observation, error) {
-	if r.Hook != "" {
-		adapter, found := known.ByKind(r.Hook)
-		if !found {
-			return nil, api.Errorf(api.CodeUsage, "baton has no adapter for %q", r.Hook).Hintf("use `baton report`, which works for any program")
-		}
-		observations, err := adapter.Hook(r.Event, r.Payload)
-		for i := range observations {
-			observations[i].Source = state.FromHook
-		}
-		return observations, err
-	}
-	o := state.Observation{Source: state.FromReport, Kind: state.Leveled, Level: state.Level(r.State), Reply: r.Reply, Text: r.Detail}
-	if r.State == api.Blocked {
-		o.Dialog = &api.Dialog{Kind: r.Kind, Detail: r.Detail, Options: r.Options}
-		if r.Kind == "" {
-			o.Dialog.Kind = api.Wall
-		}
-		if r.Detail == "" && r.Reply != nil {
-			o.Dialog.Detail = *r.Reply
-		}
-	}
-	_, err := api.ParseReport(string(r.State))
-	return []state.Observation{o}, err
-}
-
 // reporter finds the agent that a report speaks for. It is nil for an agent that runs inside another.
 func (h *Hub) reporter(ctx context.Context, r *api.Report) (*occupant, error) {
 	if len(r.Lineage) == 0 {
@@ -123,12 +96,9 @@ func (h *Hub) reporter(ctx context.Context, r *api.Report) (*occupant, error) {
 	}
 	lineage := r.Lineage
 	if len(lineage) == 1 {
-		for _, ancestor := range proc.Lineage(lineage[0]) {
-			lineage = append(lineage, ancestor.PID)
-		}
-		lineage = slices.Compact(lineage)
+		lineage = slices.Compact(slices.Concat(lineage, proc.PIDs(proc.Lineage(lineage[0]))))
 	}
-	if _, shared := h.ancestry(lineage); shared {
+	if _, shared := holder.Ancestry(h.serverID().PID, lineage); shared {
 		// Its pane is that of whoever started the server. The agent's transcript tells the same, and whose it is.
 		return nil, nil
 	}
@@ -144,74 +114,25 @@ func (h *Hub) reporter(ctx context.Context, r *api.Report) (*occupant, error) {
 		return a, nil
 	}
 	if r.Hook != "" {
-		return h.hookOwner(pane, r.Hook, lineage), nil
+		return h.bindHookOwner(pane, r.Hook, lineage), nil
 	}
 	if bound && !slices.Contains(lineage, pane.PID) {
 		return a, nil // made on its behalf from outside the pane
 	}
-	if speaker, found := speakerOf(pane.PID, lineage); found {
+	if speaker, found := holder.Speaker(pane.PID, lineage); found {
 		return h.bind(pane, speaker, ""), nil
 	}
 	return nil, nil
 }
 
-// speakerOf picks the process that `baton report` speaks for: the outermost one that is more than a shell's wrapping.
-func speakerOf(root int, lineage []int) (proc.Process, bool) {
-	top := slices.Index(lineage, root)
-	if top < 0 {
-		return proc.Leader(root)
-	}
-	var speaker proc.Process
-	for _, pid := range slices.Backward(lineage[:top+1]) {
-		p, alive := proc.Get(pid)
-		if !alive {
-			continue
-		}
-		switch shell := p.Shell(); {
-		case shell == proc.Interactive:
-			speaker = p
-		case shell == proc.Inline:
-			if speaker.PID == 0 || speaker.Shell() == proc.Interactive {
-				speaker = p
-			}
-		case p.Group == p.Foreground || p.Foreground <= 0:
-			return p, true
-		}
-	}
-	return speaker, speaker.PID != 0
-}
-
-// hookOwner binds the pane to the agent that ran a hook, unless that is headless or runs inside another agent.
-func (h *Hub) hookOwner(pane tmux.Pane, kind api.Kind, lineage []int) *occupant {
-	// Hooks are run through a shell, unless the agent is itself a script.
-	first := slices.IndexFunc(lineage, func(pid int) bool {
-		argv := proc.Args(pid)
-		return argv != nil && (proc.ShellModeOf(argv) != proc.Inline || pid == pane.PID)
-	})
-	if first < 0 {
+func (h *Hub) bindHookOwner(pane tmux.Pane, kind api.Kind, lineage []int) *occupant {
+	owner, emitter, found := holder.HookOwner(pane.PID, kind, lineage)
+	if !found {
 		return nil
-	}
-	owner, _ := proc.Get(lineage[first])
-	if _, role := roleOf(owner.PID); role == agent.Headless {
-		return nil
-	}
-	top := slices.Index(lineage, pane.PID)
-	if top < first {
-		return nil
-	}
-	for _, pid := range lineage[first+1 : top+1] {
-		p, _ := proc.Get(pid)
-		switch outer, role := roleOf(pid); {
-		case role == agent.Stranger:
-		case outer.Traits().Kind == kind && owner.Parent == pid && owner.Group == p.Group:
-			owner = p // a launcher that starts the real program
-		default:
-			return nil
-		}
 	}
 	a := h.bind(pane, owner, kind)
 	if a != nil {
-		h.read(func() { a.Emitter = lineage[first] })
+		h.read(func() { a.Emitter = emitter })
 	}
 	return a
 }

@@ -12,7 +12,6 @@ import (
 	"baton/internal/api"
 	"baton/internal/delivery"
 	"baton/internal/journal"
-	"baton/internal/state"
 	"baton/internal/tmux"
 )
 
@@ -40,47 +39,6 @@ func (h *Hub) send(ctx context.Context, caller api.Caller, r api.SendRequest, pr
 		h.awaitFor(ctx, 2*confirmWithin+receiver.slowness(len(r.Text)), a, func() bool { return a.receiptSettled(m) })
 	}
 	return h.receiptOf(m)
-}
-
-// receiptSettled reports whether a message has gone as far as it will without something else happening first.
-func (a *occupant) receiptSettled(m *delivery.Message) bool {
-	switch {
-	case m.Status != api.Queued || m.Stage == delivery.Held || m.Stage == delivery.Closed:
-		return true
-	case m.Stage != delivery.Waiting || m.Direct():
-		return false
-	}
-	return a.ledger.Next(&a.State) != m || a.obstacle != ""
-}
-
-// receiptOf turns a refusal into the error that it is.
-func (h *Hub) receiptOf(m *delivery.Message) (*api.SendResult, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if m.Status == api.Refused {
-		return nil, &api.Error{Code: api.CodeRefused, Message: m.Reason, Hint: m.Detail, Input: api.InputNone}
-	}
-	result := &api.SendResult{Message: h.receipt(m)}
-	if result.Outcome = ""; m.Status == api.Unconfirmed || m.Input == api.InputNone && m.Stage == delivery.Closed {
-		result.Hint = api.Result{Name: m.To, Message: m.ID, Outcome: api.Outcome(m.Status)}.Hint()
-	}
-	return result, nil
-}
-
-// receipt is a message as users see it. The lock must be held.
-func (h *Hub) receipt(m *delivery.Message) api.Message {
-	receipt := m.Message
-	switch a := h.agents[m.Receiver]; {
-	case m.Stage == delivery.Held:
-		var awaited []*occupant
-		for _, id := range m.After {
-			awaited = append(awaited, h.agents[id])
-		}
-		receipt.Reason = "waits for " + strings.Trim(listNames(awaited)+", "+strings.Join(m.Abroad, ", "), ", ") + " to finish"
-	case m.Stage == delivery.Waiting && a != nil:
-		receipt.Reason = a.ledger.WaitsFor(m, &a.State, a.obstacle)
-	}
-	return receipt
 }
 
 // accept lets a message through the gate, or finds it if it has been sent before.
@@ -136,50 +94,6 @@ func (h *Hub) accept(ctx context.Context, caller api.Caller, sender *occupant, r
 		return typed, nil // it went out, and its receipt follows once the journal can be written
 	}
 	return typed, err
-}
-
-// claimKey makes requests with one key take turns, so that only the first acts. One that is
-// repeated over a new connection can overtake the original.
-func (h *Hub) claimKey(key string) (release func()) {
-	for {
-		var taken chan struct{}
-		h.read(func() {
-			if taken = h.keys[key]; taken == nil {
-				h.keys[key] = make(chan struct{})
-			}
-		})
-		if taken == nil {
-			return func() {
-				h.read(func() {
-					close(h.keys[key])
-					delete(h.keys, key)
-				})
-			}
-		}
-		<-taken
-	}
-}
-
-func (h *Hub) sentBefore(r api.SendRequest) (*delivery.Message, error) {
-	if r.Key != "" {
-		doc, err := fromJournal(h, func(j *journal.Journal) ([]byte, error) { return j.MessageByKey(r.Key) })
-		if err != nil {
-			return nil, err
-		}
-		var first delivery.Message
-		if doc != nil && json.Unmarshal(doc, &first) == nil {
-			r.ID = first.ID
-		}
-	}
-	m, err := h.findMessage(r.ID)
-	h.read(func() {
-		if m == nil && err == nil && r.Age > time.Since(h.meta.Lost) {
-			failure := api.Errorf(api.CodeUnconfirmed, "the record of this message was lost with a corrupt journal")
-			failure.Input = api.InputMaybe
-			err = failure.Hintf("find the agent with `baton ls --all`, and look at it before you send again")
-		}
-	})
-	return m, err
 }
 
 // findMessage returns an open message, a copy of a closed one, or nil.
@@ -308,47 +222,4 @@ func (h *Hub) enqueue(a *occupant, m *delivery.Message, text string) {
 		h.review(h.agents[id])
 	}
 	h.review(a)
-}
-
-// followMessage is the wait of a send that waits.
-func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.Message, r api.SendRequest, progress func(api.Progress)) (*api.SendResult, error) {
-	w := &waiter{WaitRequest: api.WaitRequest{Timeout: r.Timeout, Until: r.Until, Causes: r.Causes}, caller: sender, asking: true}
-	g := &goal{message: m}
-	var receipt api.Message
-	h.read(func() {
-		g.agent, receipt = h.agents[m.Receiver], h.receipt(m)
-		// What was typed outside a turn has none to follow, so the agent is followed in its place.
-		if typed := m.Stage == delivery.Closed && m.Outcome == api.OutcomeSent; typed && g.agent != nil {
-			g.message = nil
-			w.Ready = m.How.Answer && g.agent.State.Turn == 0 && g.agent.State.Phase != state.Turning && len(r.Until) == 0
-		}
-	})
-	progress(api.Progress{Receipt: &receipt})
-	w.goals = []*goal{g}
-	waited, err := h.run(ctx, w, func(api.Progress) {})
-	if err != nil {
-		return nil, err
-	}
-	result, err := h.receiptOf(m)
-	if err != nil {
-		return nil, err
-	}
-	result.Outcome, result.Hint = waited.Outcome, waited.Hint
-	if waited.Outcome == api.OutcomeTimeout {
-		result.Hint = "it is still going: `baton wait " + string(m.ID) + "` waits on"
-	}
-	if len(waited.Results) == 0 {
-		return result, nil
-	}
-	found := waited.Results[len(waited.Results)-1]
-	if found.Outcome == api.OutcomeMessage {
-		result.Asked, result.Hint = &found, found.Hint()+" with `baton wait "+string(m.ID)+"`"
-		return result, nil
-	}
-	result.Reply, result.State, result.Blocked, result.ExitCode = found.Reply, found.State, found.Blocked, found.ExitCode
-	result.Screen, result.Detail, result.Cause = found.Screen, found.Detail, found.Cause
-	if found.Reply == nil && found.Outcome.Finished() && g.agent != nil {
-		result.Screen, _ = h.screenOf(ctx, g.agent, api.ReadRequest{}) // the outcome stands without it
-	}
-	return result, nil
 }

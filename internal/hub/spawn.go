@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"baton/internal/agent"
 	"baton/internal/agent/known"
 	"baton/internal/api"
+	"baton/internal/holder"
 	"baton/internal/journal"
+	"baton/internal/launch"
 	"baton/internal/proc"
 	"baton/internal/state"
 	"baton/internal/tmux"
@@ -103,7 +103,7 @@ func (h *Hub) reserve(r *api.SpawnRequest, parent *occupant) (made *occupant, er
 				Hintf("do the work yourself, or hand it to an agent that is already running")
 		case r.Name == "":
 			adapter, _ := known.ByCommand(r.Command)
-			r.Name = h.numberedName(cmp.Or(adapter.Traits().Kind, kindOf(r.Command)))
+			r.Name = h.numberedName(cmp.Or(adapter.Traits().Kind, holder.KindOf(r.Command)))
 		default:
 			err = h.checkNameFree(r.Name)
 		}
@@ -115,33 +115,15 @@ func (h *Hub) reserve(r *api.SpawnRequest, parent *occupant) (made *occupant, er
 }
 
 // planLaunch checks the request, and works out what the pane will run.
-func (h *Hub) planLaunch(ctx context.Context, r api.SpawnRequest, made *occupant) (*launch, error) {
-	if info, err := os.Stat(r.Cwd); err != nil || !info.IsDir() || !filepath.IsAbs(r.Cwd) {
-		return nil, api.Errorf(api.CodeNotFound, "there is no folder %s", r.Cwd).Hintf("create it, or give --cwd one that exists")
+func (h *Hub) planLaunch(ctx context.Context, r api.SpawnRequest, made *occupant) (launch.Plan, error) {
+	program, err := launch.Check(r)
+	if err == nil && r.Worktree != "" {
+		program.Dir, err = h.worktreeFor(ctx, r, program.Env, made)
 	}
-	env := withoutMarkers(r.Env)
-	path, err := findProgram(r.Command[0], r.Cwd, agent.Getenv(env, "PATH"))
 	if err != nil {
-		return nil, err
+		return launch.Plan{}, err
 	}
-	dir := r.Cwd
-	if r.Worktree != "" {
-		if dir, err = h.worktreeFor(ctx, r, env, made); err != nil {
-			return nil, err
-		}
-	}
-	plan := &launch{program: api.Program{Path: path, Args: r.Command, Env: env, Dir: dir}}
-	adapter, role := known.ByCommand(r.Command)
-	if role != agent.Interactive {
-		return plan, nil
-	}
-	plan.adapter, plan.unwired = adapter.Traits().Kind, plan.program
-	plan.wiring, err = adapter.Wire(agent.Launch{Argv: r.Command, Env: env, Dir: dir, Baton: h.Binary, Assets: filepath.Join(h.Homes.State, "wiring")})
-	if err != nil {
-		plan.wiring = agent.Wiring{Argv: r.Command, Notes: []string{"it runs without baton's hooks: " + err.Error()}}
-	}
-	plan.program.Args, plan.program.Env = plan.wiring.Argv, slices.Concat(env, plan.wiring.Env)
-	return plan, nil
+	return launch.Wire(program, h.Binary, filepath.Join(h.Homes.State, "wiring")), nil
 }
 
 func (h *Hub) worktreeFor(ctx context.Context, r api.SpawnRequest, env []string, made *occupant) (string, error) {
@@ -156,45 +138,9 @@ func (h *Hub) worktreeFor(ctx context.Context, r api.SpawnRequest, env []string,
 	return dir, err
 }
 
-// withoutMarkers drops what would make the new agent think that it runs inside the caller.
-func withoutMarkers(env []string) []string {
-	markers := []string{agent.WiredVariable}
-	for _, adapter := range known.Adapters() {
-		markers = append(markers, adapter.Traits().Markers...)
-	}
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		return slices.ContainsFunc(markers, func(marker string) bool {
-			prefix, anyEnding := strings.CutSuffix(marker, "*")
-			return strings.HasPrefix(entry, marker+"=") || anyEnding && strings.HasPrefix(entry, prefix)
-		})
-	})
-}
-
-// findProgram looks a command up as the caller's shell would.
-func findProgram(name, cwd, searchPath string) (string, error) {
-	dirs := filepath.SplitList(searchPath)
-	if strings.Contains(name, "/") {
-		dirs = []string{""}
-	}
-	failure := api.Errorf(api.CodeNotFound, "the command %s was not found (exit code 127)", name).Hintf("install it, or give its full path; an alias or shell function cannot be started")
-	for _, dir := range dirs {
-		path := filepath.Join(dir, name)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(cwd, path)
-		}
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			if info.Mode()&0o111 != 0 {
-				return path, nil
-			}
-			failure = api.Errorf(api.CodeNotFound, "%s is not executable (exit code 126)", path).Hintf("run `chmod +x` on it, or start it through its interpreter")
-		}
-	}
-	return "", failure
-}
-
-func (h *Hub) openFor(caller api.Caller, r api.SpawnRequest, plan *launch, parent *occupant) (a *occupant, err error) {
+func (h *Hub) openFor(caller api.Caller, r api.SpawnRequest, plan launch.Plan, parent *occupant) (a *occupant, err error) {
 	h.opening.Lock()
-	pane, err := h.openPane(h.ctx, caller, r, tmux.Launch{Argv: h.launcher(r.Token), Dir: plan.program.Dir, WindowName: cmp.Or(r.Window, r.Name)}, plan.program.Env)
+	pane, err := h.openPane(h.ctx, caller, r, tmux.Launch{Argv: h.launcher(r.Token), Dir: plan.Program.Dir, WindowName: cmp.Or(r.Window, r.Name)})
 	h.opening.Unlock()
 	if err == nil {
 		err = h.attach(h.ctx)
@@ -206,8 +152,8 @@ func (h *Hub) openFor(caller api.Caller, r api.SpawnRequest, plan *launch, paren
 	root.PID = pane.PID
 	err = h.update(func() {
 		record := h.newRecord(pane, root, state.Starting)
-		record.Name, record.Cwd, record.Notes, record.Pastes = r.Name, plan.program.Dir, plan.wiring.Notes, pasteOff
-		record.Adapter, record.Kind = plan.adapter, cmp.Or(plan.adapter, kindOf(r.Command))
+		record.Name, record.Cwd, record.Notes, record.Pastes = r.Name, plan.Program.Dir, plan.Wiring.Notes, pasteOff
+		record.Adapter, record.Kind = plan.Adapter, cmp.Or(plan.Adapter, holder.KindOf(r.Command))
 		record.Spawn, record.State.Replies = spawned{Token: r.Token, Keep: r.Keep, Depth: 1}, record.adapter().Traits().Replies
 		if record.Shell = proc.ShellModeOf(r.Command); record.atShell() {
 			record.State.Phase = state.Unknown
@@ -225,7 +171,7 @@ func (h *Hub) openFor(caller api.Caller, r api.SpawnRequest, plan *launch, paren
 	return a, err
 }
 
-func (h *Hub) openPane(ctx context.Context, caller api.Caller, r api.SpawnRequest, l tmux.Launch, env []string) (tmux.Pane, error) {
+func (h *Hub) openPane(ctx context.Context, caller api.Caller, r api.SpawnRequest, l tmux.Launch) (tmux.Pane, error) {
 	session, own := r.Session, tmux.PaneID(caller.Pane)
 	if r.Split {
 		if own == "" {
@@ -242,7 +188,7 @@ func (h *Hub) openPane(ctx context.Context, caller api.Caller, r api.SpawnReques
 	}
 	if r.Window != "" {
 		panes, _ := h.tmux.Panes(ctx)
-		if shared := panesWhere(panes, func(p tmux.Pane) bool { return p.WindowName == l.Title() && (session == "" || p.Session == session) }); len(shared) > 0 {
+		if shared := tmux.Where(panes, func(p tmux.Pane) bool { return p.WindowName == l.Title() && (session == "" || p.Session == session) }); len(shared) > 0 {
 			return h.tmux.Split(ctx, shared[len(shared)-1].ID, true, l)
 		}
 	}
@@ -258,15 +204,9 @@ func (h *Hub) openPane(ctx context.Context, caller api.Caller, r api.SpawnReques
 		h.forgetServer(h.server.id)
 		h.server = server{}
 	})
-	program, err := findProgram("tmux", l.Dir, agent.Getenv(env, "PATH"))
+	program, env, err := launch.Tmux(ctx, r)
 	if err != nil {
-		return tmux.Pane{}, tmux.ErrNotInstalled
-	}
-	if _, err := tmux.Version(ctx, program); err != nil {
 		return tmux.Pane{}, err
 	}
-	env = slices.DeleteFunc(withoutMarkers(r.Env), func(entry string) bool {
-		return strings.HasPrefix(entry, "TMUX=") || strings.HasPrefix(entry, "TMUX_PANE=")
-	})
 	return h.tmux.Start(ctx, program, env, cmp.Or(session, defaultSession), l)
 }

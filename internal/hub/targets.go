@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"baton/internal/api"
+	"baton/internal/place"
 	"baton/internal/tmux"
 )
 
@@ -101,14 +102,9 @@ func (h *Hub) resolveWindow(ctx context.Context, caller api.Caller, target api.T
 	if err != nil {
 		return nil, err
 	}
-	var matches []tmux.Pane
-	if target.Form == api.ByWindowID {
-		matches = panesWhere(panes, func(p tmux.Pane) bool { return string(p.Window) == target.Text })
-	} else if matches, err = panesAt(caller, target, panes); err != nil {
+	matches, err := place.Find(panes, target, tmux.PaneID(caller.Pane))
+	if err != nil {
 		return nil, err
-	}
-	if len(matches) == 0 {
-		return nil, api.Errorf(api.CodeNotFound, "there is no window or pane %s", target.Text).Hintf("use one of: %s", describePanes(panes))
 	}
 	oneWindow := !slices.ContainsFunc(matches, func(p tmux.Pane) bool { return p.Window != matches[0].Window })
 	if oneWindow && len(matches) > 1 {
@@ -123,7 +119,7 @@ func (h *Hub) resolveWindow(ctx context.Context, caller api.Caller, target api.T
 // narrowToAgents keeps the panes with a live agent, or failing that with any agent, or else all.
 func (h *Hub) narrowToAgents(panes []tmux.Pane) []tmux.Pane {
 	for _, needsLife := range []bool{true, false} {
-		agents := panesWhere(panes, func(p tmux.Pane) bool {
+		agents := tmux.Where(panes, func(p tmux.Pane) bool {
 			a := h.byPane[p.ID]
 			return a != nil && !a.Plain && !a.Removed && (a.live() || !needsLife)
 		})
@@ -132,59 +128,6 @@ func (h *Hub) narrowToAgents(panes []tmux.Pane) []tmux.Pane {
 		}
 	}
 	return panes
-}
-
-// panesWhere filters panes, and lists the pane of a linked window once.
-func panesWhere(panes []tmux.Pane, match func(tmux.Pane) bool) []tmux.Pane {
-	var found []tmux.Pane
-	seen := map[tmux.PaneID]bool{}
-	for _, p := range panes {
-		if !seen[p.ID] && match(p) {
-			found, seen[p.ID] = append(found, p), true
-		}
-	}
-	return found
-}
-
-// panesAt matches exactly: a window's index, then its whole name, then either with a pane's index.
-func panesAt(caller api.Caller, target api.Target, panes []tmux.Pane) ([]tmux.Pane, error) {
-	session := target.Session
-	if session == "" {
-		own := tmux.PaneID(caller.Pane)
-		if i := slices.IndexFunc(panes, func(p tmux.Pane) bool { return p.ID == own }); i >= 0 {
-			session = panes[i].Session
-		} else if len(panes) > 0 && !slices.ContainsFunc(panes, func(p tmux.Pane) bool { return p.Session != panes[0].Session }) {
-			session = panes[0].Session
-		} else {
-			return nil, api.Errorf(api.CodeAmbiguous, "%s needs a session, as you are in none of this tmux server", target.Text).
-				Hintf("use one of: %s", describePanes(panes))
-		}
-	}
-	inWindow := func(window string) []tmux.Pane {
-		if found := panesWhere(panes, func(p tmux.Pane) bool { return p.Session == session && strconv.Itoa(p.WindowIndex) == window }); len(found) > 0 {
-			return found
-		}
-		return panesWhere(panes, func(p tmux.Pane) bool { return p.Session == session && p.WindowName == window })
-	}
-	found := inWindow(target.Window)
-	if window, index, hasIndex := target.Pane(); len(found) == 0 && hasIndex {
-		found = panesWhere(inWindow(window), func(p tmux.Pane) bool { return p.Index == index })
-	}
-	return found, nil
-}
-
-func describePanes(panes []tmux.Pane) string {
-	const most = 20
-	var windows []string
-	for _, p := range panes {
-		if window := p.Place() + " (" + p.WindowName + ")"; len(windows) < most && !slices.Contains(windows, window) {
-			windows = append(windows, window)
-		}
-	}
-	if len(windows) == 0 {
-		return "none, as no window is open"
-	}
-	return strings.Join(windows, ", ")
 }
 
 func (h *Hub) describeCandidates(panes []tmux.Pane) string {

@@ -1,10 +1,8 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"baton/internal/agent"
@@ -13,7 +11,6 @@ import (
 	"baton/internal/keys"
 	"baton/internal/proc"
 	"baton/internal/screen"
-	"baton/internal/state"
 )
 
 // typist types one message that never queues: an answer, keys, or text for a pane that nothing reports for.
@@ -125,75 +122,6 @@ func (t typist) concludeKeys(all bool) error {
 	return t.conclude(api.Sent, "")
 }
 
-// typeBlind types into a pane that nothing reports for. Its only evidence is the echo.
-func (t typist) typeBlind() error {
-	v, how := t.view, t.message.How
-	leader, _ := proc.Leader(v.Root.PID)
-	same := func(*view) bool {
-		now, _ := proc.Leader(v.Root.PID)
-		return now.ID == leader.ID
-	}
-	pieces, err := t.blindPieces()
-	if err != nil {
-		return err
-	}
-	if err := t.record(); err != nil {
-		return err
-	}
-	_ = t.update(func() { t.agent.Typed = true })
-	for _, piece := range pieces {
-		var echoed bool
-		if v, echoed = t.pasteAndSee(v, piece.text, same); !echoed {
-			return t.conclude(api.Unconfirmed, "the text was pasted, but Enter was not pressed: the pane did not echo it")
-		}
-		if piece.entered && t.write(v, []byte(keys.Enter)) != nil {
-			return t.concludeKeys(false)
-		}
-	}
-	pressed := parseKeys(how.Keys)
-	if len(pressed) == 0 && !how.NoEnter {
-		pressed = []keys.Key{keys.Enter}
-	}
-	n, _ := t.press(t.agent, v, pressed, same)
-	if how.NoEnter {
-		return t.conclude(api.Staged, "")
-	}
-	return t.concludeKeys(n == len(pressed))
-}
-
-type piece struct {
-	text    string
-	entered bool
-}
-
-// blindPieces cuts the text so that no newline can act as Enter before an echo has been seen.
-func (t typist) blindPieces() ([]piece, error) {
-	v := t.view
-	if t.text == "" {
-		return nil, nil
-	}
-	if before, _ := v.screen.AroundCursor(); agent.TypedOn(before) && !t.message.How.Raw {
-		return nil, api.Errorf(api.CodeRefused, "%s has a draft after its prompt", v.Name).Hintf("look with `baton read %s`; --raw types after it all the same", v.Name)
-	}
-	lines, byLine := strings.Split(t.text, "\n"), v.terminal().LineBuffered
-	if byLine && slices.ContainsFunc(lines, func(line string) bool { return len(line) >= proc.LineLimit }) {
-		return nil, tooLongForLine(v)
-	}
-	switch {
-	case len(lines) == 1 || v.Pastes == pasteOn:
-		return []piece{{text: t.text}}, nil
-	case t.message.How.NoEnter && (byLine || v.Pastes == pasteOff), v.Pastes == pasteUnseen && v.pane.InMode && !byLine:
-		return nil, api.Errorf(api.CodeRefused, "%s might take each line's end for Enter", v.Name).Hintf("send one line at a time")
-	case !byLine && v.Pastes == pasteUnseen:
-		return []piece{{text: lines[0]}, {text: t.text[len(lines[0]):]}}, nil
-	}
-	pieces := make([]piece, len(lines))
-	for i, line := range lines {
-		pieces[i] = piece{text: line, entered: i < len(lines)-1}
-	}
-	return pieces, nil
-}
-
 // pasteAndSee pastes text, and reports whether it then shows at the cursor while may still holds.
 func (t typist) pasteAndSee(v *view, text string, may func(*view) bool) (*view, bool) {
 	if text == "" {
@@ -218,37 +146,4 @@ func (t typist) pasteAndSee(v *view, text string, may func(*view) bool) (*view, 
 		_ = proc.Terminal(v.pane.TTY).DropUnread() // or it would become part of a password
 	}
 	return v, false
-}
-
-func (h *Hub) interrupt(ctx context.Context, caller api.Caller, target string) (*api.Agent, error) {
-	a, err := h.resolve(ctx, caller, target)
-	if err != nil {
-		return nil, err
-	}
-	// A message that was just written is about to become the turn to interrupt.
-	h.awaitFor(ctx, time.Second, a, func() bool { return a.ledger.Flight() == nil })
-	a.pen.Lock()
-	defer a.pen.Unlock()
-	v, err := h.look(ctx, a)
-	if err != nil {
-		v = &view{record: h.peek(a)}
-	}
-	gate := v.target(v.away())
-	gate.Agent.Dialog = nil
-	if _, refusal := delivery.Decide(gate, api.SendRequest{}, true); refusal != nil || err != nil {
-		return nil, cmp.Or(refusal, err)
-	}
-	asking := v.State.Dialog != nil && v.State.Dialog.Kind != api.Wall && v.State.Dialog.Kind != api.Auth
-	if v.State.Phase != state.Turning && !asking {
-		return h.summaryOf(a), nil // at rest the key would open a menu, or quit
-	}
-	if err := h.write(v, []byte(v.adapter().Traits().Interrupt)); err != nil {
-		return nil, err
-	}
-	stopped := func() bool { return a.State.Ends != v.State.Ends || a.State.Free() || !a.live() }
-	if !h.awaitFor(ctx, confirmWithin, a, stopped) {
-		return nil, api.Errorf(api.CodeUnconfirmed, "%s has not stopped its turn", v.Name).
-			Hintf("look with `baton read %[1]s`; `baton send %[1]s --force --key ctrl-c` tries another key", v.Name)
-	}
-	return h.summaryOf(a), nil
 }

@@ -43,6 +43,15 @@ func Lineage(pid int) []ID {
 	return line
 }
 
+// PIDs drops the start times.
+func PIDs(ids []ID) []int {
+	pids := make([]int, len(ids))
+	for i, id := range ids {
+		pids[i] = id.PID
+	}
+	return pids
+}
+
 // Tree lists a process and its descendants, outermost first.
 func Tree(pid int) []Process {
 	root, found := Get(pid)

@@ -63,6 +63,18 @@ func (s Server) Panes(ctx context.Context) ([]Pane, error) {
 	return panes, err
 }
 
+// Where filters panes, and lists the pane of a linked window once.
+func Where(panes []Pane, match func(Pane) bool) []Pane {
+	var found []Pane
+	seen := map[PaneID]bool{}
+	for _, p := range panes {
+		if !seen[p.ID] && match(p) {
+			found, seen[p.ID] = append(found, p), true
+		}
+	}
+	return found
+}
+
 // Spot is where a pane is, as in Pane.Place.
 type Spot struct {
 	ID    PaneID
