@@ -65,6 +65,14 @@ func TestLateAndSubagentHooksLeaveTheStateAlone(t *testing.T) {
 	equal(t, "the reply", w.ok("read", p.pane, "--reply"), "built")
 }
 
+func TestAHookTakesAPayloadThatComesSlowlyOrIsNotClosed(t *testing.T) {
+	w := newWorld(t)
+	p := w.puppet()
+	p.run(`baton hook claude < <(echo '{"hook_event_name":"UserPromptSubmit",'; sleep 2.5; echo '"prompt":"hi"}'; sleep 1000)`)
+	equal(t, "the state", p.state(), api.Working)
+	p.run(`baton hook claude < <(sleep 1000)`)
+}
+
 func TestHooksOfAnAgentInsideAnAgentAreNotThePanes(t *testing.T) {
 	w := newWorld(t)
 	p := w.puppet()

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"baton/internal/agent"
 	"baton/internal/api"
 )
 
@@ -67,42 +65,4 @@ func (a *app) report(ctx context.Context, report api.Report) (err error) {
 		}{report.State})
 	}
 	return err
-}
-
-func (a *app) hookCommand() *cobra.Command {
-	var installed bool
-	command := &cobra.Command{
-		Use:   "hook AGENT [EVENT]",
-		Short: "Pass on a hook's payload; agents run this",
-		Long: `Pass the JSON payload on stdin to the daemon. It prints nothing, always exits with 0, returns within a second,
-and does nothing outside tmux, so it never disturbs the agent that runs it.`,
-		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		Run: func(command *cobra.Command, args []string) {
-			done := make(chan struct{})
-			go func() {
-				defer close(done)
-				a.hook(command.Context(), args, installed)
-			}()
-			select {
-			case <-done:
-			case <-time.After(2 * api.ReportPatience): // stdin was left open, or the disk hangs
-			}
-		},
-	}
-	command.Flags().BoolVar(&installed, "installed", false, "say nothing for an agent that spawn has given hooks of its own")
-	return command
-}
-
-func (a *app) hook(ctx context.Context, args []string, installed bool) {
-	payload, err := a.readAtMost(api.MaxReportBytes)
-	if err != nil || len(args) == 0 || installed && a.getenv(agent.WiredVariable) == args[0] {
-		return
-	}
-	report := api.Report{Hook: api.Kind(args[0]), Payload: []byte(payload)}
-	if len(args) > 1 {
-		report.Event = args[1]
-	}
-	if c, err := a.client(); err == nil && c.Caller.Pane != "" {
-		_ = c.Report(ctx, report) // an agent must not see its hook fail
-	}
 }
