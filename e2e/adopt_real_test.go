@@ -14,13 +14,14 @@ import (
 	"baton/internal/testbed/agenthome"
 )
 
-// handRigs are the agents as people run them. Codex joins a shared daemon if one runs.
+// handRigs are the agents as people run them. Codex joins a shared daemon if one runs, and that one is in colour.
 func handRigs() []rig {
 	alone, shared := codex(agenthome.Options{}), codex(agenthome.Options{})
 	shared.kind, shared.prepare = "codex-shared", func(w *world, name string) ([]string, func() []string) {
 		first := w.models["codex"] == nil
 		command, prompts := alone.prepare(w, name)
 		if first {
+			w.paint()
 			// In a pane, as the daemon has the variables of the one that started it. It ends with the sandbox's other processes.
 			w.typeLine(w.shell(), "codex app-server --listen unix://")
 			w.eventually("Codex's daemon listens", func() bool {

@@ -30,6 +30,22 @@ func TestEveryAgentTakesAnAnswerToItsPermissionPromptOnlyAsOne(t *testing.T) {
 	})
 }
 
+func TestEveryAgentIsReadInAPersonsTerminal(t *testing.T) {
+	everyAgent(t, func(w *world, r rig) {
+		w.paint()
+		w.tmux("resize-window", "-t", w.shell(), "-x", "80", "-y", "24", ";", "set-option", "default-size", "80x24")
+		a := r.ready(w, "w")
+		equal(w.t, "the pane's size", w.tmux("display-message", "-p", "-t", a.pane, "#{pane_width}x#{pane_height}"), "80x24")
+		a.ask("[[run touch made]][[question Which colour | red | blue]][[say got $result.]]").exits(5).mentions("touch made", "2. ")
+		w.baton("ask", "w", "--choose", "1").exits(5).mentions("Which colour", "2. blue")
+		a.ask("green", "--answer").exits(0).mentions("green")
+		a.ask(strings.Repeat("a line\n\n", 20) + "[[say long]]").exits(0).prints("long")
+		w.tmux("send-keys", "-t", a.pane, "-l", "half a sentence")
+		w.awaitScreen(a.pane, "half a sentence")
+		w.baton("send", "w", "--force", "now").exits(3).mentions("draft")
+	})
+}
+
 func TestEveryAgentTakesTextOrAChoiceForAQuestion(t *testing.T) {
 	everyAgent(t, func(w *world, r rig) {
 		a := r.launch(w, "w")

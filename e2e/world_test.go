@@ -119,6 +119,12 @@ func (w *world) postMortem() string {
 	return string(out)
 }
 
+// paint makes the panes like those of an attached terminal, which tells its colours. Agents then draw themselves otherwise.
+func (w *world) paint() {
+	w.Env = append(w.Env, "COLORTERM=truecolor")
+	w.write(filepath.Join(w.Home, ".tmux.conf"), "set-option -g window-style fg=#eeeeee,bg=#101010\n")
+}
+
 // with returns the world as a caller with more variables sees it.
 func (w world) with(variables ...string) *world {
 	w.extra = slices.Concat(w.extra, variables)

@@ -45,6 +45,8 @@ type Traits struct {
 	Kind api.Kind
 	// Markers are the variables that tell a process it runs under this agent. A final "*" matches any ending.
 	Markers []string
+	// KnownScreen is set if the adapter has a Box and a Dialog of its own.
+	KnownScreen bool
 	// TakesPastes is set if the agent always has bracketed paste on.
 	TakesPastes bool
 	// Replies says whether a reply follows the agent's "done" status.

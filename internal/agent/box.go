@@ -186,16 +186,24 @@ func RuledBox(s screen.Screen, glyphs string) Box {
 		}
 		return Box{State: Hidden}
 	}
-	rows := s.Rows[top+1 : bottom]
-	first, _ := firstRune(rows[0].Text)
+	first, _ := firstRune(s.Rows[top+1].Text)
 	scrolled := bottom < len(s.Rows) && (first == ' ' || first == 0)
 	if !strings.ContainsRune(glyphs, first) && !scrolled {
 		return Box{State: Hidden}
 	}
+	box := BoxOf(s, top+1, bottom)
+	if scrolled {
+		box.State = Filled
+	}
+	return box
+}
+
+// BoxOf reads the rows from top up to end as a box whose first column is its prompt. Faint text is no draft.
+func BoxOf(s screen.Screen, top, end int) Box {
 	box := Box{State: Empty, Bounded: true, Line: s.Rows[s.Cursor.Y].Text}
-	for _, row := range rows {
+	for _, row := range s.Rows[top:end] {
 		_, text := firstRune(row.Text)
-		if _, solid := firstRune(row.Solid); strings.TrimSpace(solid) != "" || scrolled {
+		if _, solid := firstRune(row.Solid); strings.TrimSpace(solid) != "" {
 			box.State = Filled
 		}
 		box.Text += strings.TrimSpace(text) + "\n"

@@ -145,7 +145,7 @@ func (r *record) reader() agent.Adapter {
 	return r.adapter()
 }
 
-func (r *record) familiar() bool { return r.Adapter != "" && !r.Unfamiliar }
+func (r *record) familiar() bool { return r.adapter().Traits().KnownScreen && !r.Unfamiliar }
 
 func (r *record) note(text string) {
 	if !slices.Contains(r.Notes, text) {

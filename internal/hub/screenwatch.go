@@ -23,8 +23,8 @@ func (c *courier) watchScreen(r record, wanted, tapped bool) nap {
 			c.reviewWall(c.agent, v)
 		}
 		return rest
-	case dialog != nil && !r.familiar() && len(dialog.Options) == 0 && tapped:
-		return c.readDialog(r, tapped) // its waiters were not kept waiting for a menu, but one may yet be drawn
+	case dialog != nil && len(dialog.Options) == 0 && (!r.familiar() && tapped || r.familiar() && dialog.Kind == api.Permission):
+		return c.readDialog(r, tapped) // its waiters are not kept waiting for a menu, but one may yet be drawn
 	case dialog != nil:
 	case r.State.Phase == state.Starting, r.State.Phase == state.Unknown && r.State.Turn == 0 && !r.Typed && (wanted || tapped && !r.Plain):
 		return c.watchStart(r, wanted, tapped)

@@ -23,6 +23,7 @@ func (Adapter) Traits() agent.Traits {
 			"CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_MESSAGING_*", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH",
 			"CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_PERSONS_*", "CLAUDE_CODE_STARTER_*",
 		},
+		KnownScreen: true,
 		TakesPastes: true,
 		Recalls:     true,
 		Replies:     state.RepliesYes,

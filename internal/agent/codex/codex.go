@@ -22,6 +22,7 @@ func (Adapter) Traits() agent.Traits {
 			"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_VERSION", "CODEX_CI", "CODEX_TOOL_CALL_ID", "CODEX_PERMISSION_PROFILE",
 			"CODEX_SANDBOX*", "CODEX_MANAGED_*", "CODEX_APPLY_PATCH_*",
 		},
+		KnownScreen:  true,
 		TakesPastes:  true,
 		Replies:      state.RepliesYes,
 		PrintsStatus: true,

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -20,11 +19,8 @@ type history struct {
 
 func readHistory(s screen.Screen) (h history) {
 	rows := s.Rows
-	for i, row := range slices.Backward(rows) {
-		if i > 0 && rows[i-1].IsRule() && strings.HasPrefix(row.Text, "›") {
-			rows = rows[:i-1] // the input box
-			break
-		}
+	if top, found := boxTop(s); found {
+		rows = rows[:top]
 	}
 	// A long reply begins above the screen.
 	cell := &h.reply

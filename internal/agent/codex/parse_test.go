@@ -114,10 +114,42 @@ func TestAPaneShowsOnlyItsOwnLastTurn(t *testing.T) {
 		{"a new pane", "  >_ OpenAI Codex" + box, over("?", "…"), false, false},
 		{"a draft", "──────\n› build\n──────", open("build"), true, false},
 	} {
-		if got := readHistory(screen.Parse(c.pane, screen.Cursor{})).shows(c.turn, c.turning); got != c.shown {
-			t.Errorf("%s: shown is %v", c.name, got)
+		for _, pane := range []string{c.pane, strings.ReplaceAll(c.pane, "──────", "")} {
+			cursor := screen.Cursor{X: 2, Y: strings.Count(pane[:strings.LastIndex(pane, "›")], "\n"), Shown: c.name != "a dialog"}
+			if got := readHistory(screen.Parse(pane, cursor)).shows(c.turn, c.turning); got != c.shown {
+				t.Errorf("%s: shown is %v on\n%s", c.name, got, pane)
+			}
 		}
 	}
+}
+
+func TestAShadedBox(t *testing.T) {
+	const above, below = "\n\n\n\n\n\x1b[2m›\x1b[0m a past prompt\n\n\n", "\n\n  scripted default"
+	for _, c := range []struct {
+		rows string
+		y    int
+		want agent.BoxState
+	}{
+		{"› \x1b[2mAsk Codex to do anything\x1b[0m", 0, agent.Empty},
+		{"› one\n\n  › 1. three", 2, agent.Filled},
+		{"›\n\n  further down", 0, agent.Filled},
+		{"  Question 1/1\n  › 1. red\n\n  › a note", 3, agent.Hidden},
+	} {
+		if got := (Adapter{}).Box(screen.Parse(above+c.rows+below, screen.Cursor{X: 2, Y: 8 + c.y, Shown: true}), agent.Rest{}).State; got != c.want {
+			t.Errorf("%q is in state %d, want %d", c.rows, got, c.want)
+		}
+	}
+}
+
+func FuzzScreen(f *testing.F) {
+	f.Add("  Question 1/1\n  › 1. red\n    2. blue\n\n  › a note"+box, uint8(4))
+	f.Fuzz(func(t *testing.T, text string, y uint8) {
+		s := screen.Parse(text, screen.Cursor{Y: int(y), Shown: true})
+		_, found := Adapter{}.Dialog(s)
+		if box := (Adapter{}).Box(s, agent.Rest{}); found && box.Bounded {
+			t.Fatal("a dialog and the box show at once")
+		}
+	})
 }
 
 func FuzzHook(f *testing.F) {

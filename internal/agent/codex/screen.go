@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"slices"
 	"strings"
 
 	"baton/internal/agent"
@@ -9,12 +10,33 @@ import (
 	"baton/internal/screen"
 )
 
-// Box is the prompt between two rules. Dialogs and pickers hide the cursor.
-func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
-	if !s.Cursor.Shown {
-		return agent.Box{State: agent.Hidden}
+// boxTop finds the prompt that holds the cursor. Past prompts are dim, and dialogs hide the cursor or indent their field.
+func boxTop(s screen.Screen) (top int, found bool) {
+	for top = s.Cursor.Y; top > 0 && (s.Rows[top].Text == "" || s.Rows[top].Text[0] == ' '); {
+		top--
 	}
-	return agent.RuledBox(s, "›")
+	return top, s.Cursor.Shown && strings.HasPrefix(s.Rows[top].Solid, "›")
+}
+
+// Box is shaded if the terminal has told Codex its colours, and between two rules if not.
+func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
+	top, found := boxTop(s)
+	switch {
+	case !s.Cursor.Shown:
+		return agent.Box{State: agent.Hidden}
+	case !found || top > 0 && s.Rows[top-1].IsRule():
+		return agent.RuledBox(s, "›")
+	}
+	// A blank row ends the shading, but can be part of a draft too. Only an empty box has the placeholder.
+	end := s.Cursor.Y + 1
+	for end < len(s.Rows) && strings.TrimSpace(s.Rows[end].Text) != "" {
+		end++
+	}
+	box := agent.BoxOf(s, top, end)
+	if onlyBlanks := s.Cursor.X > 2; strings.TrimSpace(box.Text) == "" && !onlyBlanks {
+		box.State = agent.Filled
+	}
+	return box
 }
 
 // Dialog is a menu that has taken the box's place.
@@ -22,9 +44,9 @@ func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) {
 	if state := a.Box(s, agent.Rest{}).State; state == agent.Empty || state == agent.Filled {
 		return api.Dialog{}, false
 	}
-	// The field for notes has a pointer of its own, under an indented rule.
-	for i, row := range s.Rows {
-		if s.Cursor.Shown && i < s.Cursor.Y && strings.HasPrefix(row.Text, "  ──") {
+	// The field for notes holds the cursor, and has a pointer of its own.
+	for i, row := range slices.Backward(s.Rows[:s.Cursor.Y+1]) {
+		if s.Cursor.Shown && strings.HasPrefix(row.Text, "  ›") {
 			s.Rows = s.Rows[:i]
 			break
 		}

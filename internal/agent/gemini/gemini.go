@@ -31,6 +31,7 @@ func (Adapter) Traits() agent.Traits {
 			"GEMINI_CLI", "GEMINI_CLI_IN_SHELL", "GEMINI_CLI_NESTED_SESSION", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_WORKTREE_HANDLED",
 			"GEMINI_CLI_ACTIVE_APPROVAL_MODE", "GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR", "GEMINI_PLANS_DIR", "GEMINI_CWD",
 		},
+		KnownScreen:  true,
 		TakesPastes:  true,
 		Replies:      state.RepliesYes,
 		PrintsStatus: true,

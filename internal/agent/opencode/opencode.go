@@ -17,11 +17,13 @@ func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
 		Kind:        "opencode",
 		Markers:     []string{"OPENCODE", "OPENCODE_PID"},
+		KnownScreen: true,
 		TakesPastes: true,
 		Replies:     state.RepliesYes,
 		Settle:      100 * time.Millisecond,
 		// Plugins load before the interface does, and the rest loads with the first prompt.
-		WarmUp: 20 * time.Second,
+		WarmUp:      20 * time.Second,
+		PerKilobyte: 30 * time.Millisecond,
 		// Esc twice, in the kitty protocol's spelling: two bare ones in a row read as Alt-Esc.
 		Interrupt: "\x1b[27u\x1b[27u",
 	}

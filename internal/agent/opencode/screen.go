@@ -94,8 +94,8 @@ func readForm(s screen.Screen) (form, bool) {
 	case hints < 0 || p.lines[hints+1] != "":
 	case strings.Contains(p.lines[hints], "esc dismiss"):
 		return questionIn(p.lines[:hints]), true
-	case strings.Contains(p.lines[hints], "enter confirm"):
-		// In a narrow pane the hints stand below the buttons.
+	case agent.Mentions(p.lines[hints], "enter confirm", "⇆ select"):
+		// At 80 columns the hints are cut short, and in a narrower pane they stand below the buttons.
 		for at := hints; at >= max(0, hints-2); at-- {
 			if options := buttonsIn(p.lines[at]); len(options) > 0 {
 				return form{api.Dialog{Kind: api.Permission, Detail: prose(p.lines[:at]), Options: options}, s.Rows[p.top+at]}, true
