@@ -89,6 +89,8 @@ type Agent struct {
 	LevelSource Source      `json:"levelSource,omitempty"`
 	// LevelText tells one blocked status from the next.
 	LevelText string `json:"levelText,omitempty"`
+	// Trailing is set while OSC 7501 still says working of a turn that another source has ended.
+	Trailing bool `json:"trailing,omitempty"`
 	// EndedBy lists the sources that have told of the last turn's end.
 	EndedBy []Source   `json:"endedBy,omitempty"`
 	Replies ReplyHabit `json:"replies,omitempty"`

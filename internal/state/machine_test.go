@@ -87,6 +87,7 @@ func TestWhichSourceWins(t *testing.T) {
 		{"done after Enter is a turn", []step{osc(working), osc(done), enter, osc(done), later}, "done done => done"},
 		{"the reply follows the status", []step{osc(idle), enter, osc(working), osc(done), reported("r")}, `done "r" => done`},
 		{"the status follows the reply", []step{osc(idle), enter, osc(working), reported("r"), osc(done), later}, `done "r" => done`},
+		{"the status follows the next Enter", []step{osc(working), reported("1"), enter, osc(done), osc(working), reported("2"), osc(done), later}, `done "1" done "2" => done`},
 		{"a reply that comes too late to be waited for", []step{osc(idle), enter, osc(working), osc(done), later, reported("r")}, `done "r" => done`},
 		{"each report of done is a turn", []step{reported("1"), reported("2")}, `done "1" done "2" => done`},
 		{"a turn taken for baton's is a person's", []step{osc(idle), enter, osc(working), {Kind: state.Mistaken}, reported("theirs")}, `done "theirs" => working`},

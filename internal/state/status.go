@@ -11,6 +11,14 @@ func (m *machine) level(o Observation) {
 	if o.Source == FromTitle && m.LevelSource == FromOSC && before != LevelNone {
 		return // the title was read before that status was printed
 	}
+	if o.Source == FromOSC && m.Trailing {
+		if m.Trailing = false; o.Level == LevelDone && (m.Expecting || m.Phase == Turning) {
+			return // the last turn's end, though baton has begun the next
+		}
+	}
+	if o.Source == FromReport && o.Level.rests() && m.LevelSource == FromOSC && before == LevelWorking {
+		m.Trailing = true
+	}
 	if o.Level != m.Level {
 		m.LevelAt = m.now
 	}
