@@ -60,6 +60,7 @@ agents:
 	cmp -s e2e/agents/package.json "$(AGENTS)/installed" || { \
 		cp e2e/agents/package.json "$(AGENTS)/" && npm install --prefix "$(AGENTS)" --no-audit --no-fund --no-package-lock && \
 		cp e2e/agents/package.json "$(AGENTS)/installed"; }
+	scripts/newer-node "$(AGENTS)/node"
 
 soak: tmux
 	BATON_SOAK=10m go test -count=1 -timeout 30m -v -run '^TestSoak$$' ./e2e

@@ -30,6 +30,10 @@ func opencode() rig {
 	return r
 }
 
+func copilot(options agenthome.Options) rig { return realAgent("copilot", agenthome.Copilot, options) }
+
+func pi() rig { return realAgent("pi", agenthome.Pi, agenthome.Options{}) }
+
 type configure func(home, workdir, modelURL string, options agenthome.Options) ([]string, error)
 
 // realAgent is an agent from npm that talks to a scripted model.

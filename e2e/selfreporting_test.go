@@ -8,20 +8,15 @@ import (
 	"baton/internal/scripted/term"
 )
 
-// The programs are stand-ins, which report only once their variable is set.
-func TestSpawnTurnsOnTheReportsOfAgentsThatPrintTheirStatus(t *testing.T) {
+// The program is a stand-in with a wall, and reports only once its variable is set.
+func TestSpawnTurnsOnAntigravitysReports(t *testing.T) {
 	w := newWorld(t)
-	for _, known := range []struct {
-		program, condition string
-		kind               api.Kind
-	}{
-		{"agy", `"$AGY_CLI_OSC7501" = on`, "antigravity"}, {"pi", `"$PI_PROGRAM_STATUS" = 1`, "pi"},
-	} {
-		w.write(filepath.Join(w.Bin, known.program), "#!/bin/sh\ntest "+known.condition+" && exec baton "+term.Command+"\n")
-		w.ok("spawn", "--wait", "--name", known.program, "--", known.program)
-		w.baton("ask", known.program, "hello").exits(0).prints("re: hello")
-		equal(t, "the kind", w.show(known.program).Kind, known.kind)
-	}
+	w.write(filepath.Join(w.Bin, "agy"), "#!/bin/sh\nprintf 'Trust this folder?\\n> 1. Yes\\n  2. No\\n'; read answer; clear\n"+
+		`test "$AGY_CLI_OSC7501" = on && exec baton `+term.Command)
+	w.baton("spawn", "--wait", "--name", "w", "--", "agy").exits(5).mentions("Trust")
+	w.send("w", "--choose", "1")
+	w.baton("ask", "w", "hello").exits(0).prints("re: hello")
+	equal(t, "the kind", w.show("w").Kind, api.Kind("antigravity"))
 }
 
 func TestTheDocumentedReportingAgentAnswers(t *testing.T) {

@@ -201,8 +201,12 @@ func RuledBox(s screen.Screen, glyphs string) Box {
 // BoxOf reads the rows from top up to end as a box whose first column is its prompt. Faint text is no draft.
 func BoxOf(s screen.Screen, top, end int) Box {
 	box := Box{State: Empty, Bounded: true, Line: s.Rows[s.Cursor.Y].Text}
-	for _, row := range s.Rows[top:end] {
+	before, after := s.AroundCursor()
+	for y, row := range s.Rows[top:end] {
 		_, text := firstRune(row.Text)
+		if _, typed := firstRune(before); top+y == s.Cursor.Y && strings.TrimSpace(typed) != "" {
+			text = typed + after // without the hint that follows a slash command
+		}
 		if _, solid := firstRune(row.Solid); strings.TrimSpace(solid) != "" {
 			box.State = Filled
 		}

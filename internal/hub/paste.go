@@ -186,13 +186,13 @@ func (c *courier) mark(m *delivery.Message, v *view, text string) bool {
 func (c *courier) clearBox(v *view) (*view, error) {
 	// Ctrl-U takes a line or its break. Claude Code ignores a write of 64 keys or more.
 	const keysPerWrite, rounds = 30, 40
-	key := keys.CtrlU
+	key, patience := keys.CtrlU, 300*time.Millisecond
 	for range rounds {
 		before := v.box.Stamp()
 		if err := c.write(v, bytes.Repeat([]byte(key), keysPerWrite)); err != nil {
 			return nil, err
 		}
-		now, changed, err := c.awaitView(c.ctx, c.agent, 300*time.Millisecond, func(now *view) bool { return now.box.Stamp() != before })
+		now, changed, err := c.awaitView(c.ctx, c.agent, patience, func(now *view) bool { return now.box.Stamp() != before })
 		if err != nil {
 			return nil, err
 		}
@@ -200,7 +200,7 @@ func (c *courier) clearBox(v *view) (*view, error) {
 			break
 		}
 		if !changed {
-			key = keys.Backspace
+			key, patience = keys.Backspace, confirmWithin // to give up now would leave the rest as a draft
 		}
 	}
 	c.read(func() { c.agent.Leftover = delivery.Mark{} })

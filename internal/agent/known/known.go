@@ -15,7 +15,7 @@ import (
 
 // Adapters returns every adapter. A new agent needs one more entry here.
 func Adapters() []agent.Adapter {
-	return []agent.Adapter{claude.Adapter{}, codex.Adapter{}, gemini.Adapter{}, opencode.Adapter{}, antigravity.New(), pi.New(), copilot.New()}
+	return []agent.Adapter{claude.Adapter{}, codex.Adapter{}, gemini.Adapter{}, opencode.Adapter{}, antigravity.New(), pi.New(), copilot.Adapter{}}
 }
 
 // ByKind returns the adapter for a kind of agent, or the generic one.

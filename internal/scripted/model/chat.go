@@ -26,6 +26,10 @@ func (chat) parse(header http.Header, body string) request {
 	for _, message := range fields["messages"].Array() {
 		switch text := textOf(message.Get("content")); message.Get("role").Str {
 		case "user":
+			// Copilot CLI puts the time before each prompt.
+			if _, prompt, timed := strings.Cut(text, "</current_datetime>\n\n"); timed {
+				text = prompt
+			}
 			r.begin(text, fromUser)
 			prompts++
 		case "tool":

@@ -1,0 +1,56 @@
+package copilot
+
+import (
+	"strings"
+
+	"baton/internal/agent"
+	"baton/internal/api"
+	"baton/internal/keys"
+	"baton/internal/screen"
+)
+
+// Box is a prompt between two rules, or the rows beside a bar if the terminal has told its colours.
+// It shows while Copilot CLI loads, before any start-up wall.
+func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
+	if !s.Cursor.Shown || strings.Contains(screen.Join(s.Rows[s.Cursor.Y+1:]), " Loading:") {
+		return agent.Box{State: agent.Hidden}
+	}
+	starts := func(y int, glyph string) bool {
+		return y >= 0 && y < len(s.Rows) && strings.HasPrefix(s.Rows[y].Text, glyph)
+	}
+	top, end := s.Cursor.Y, s.Cursor.Y
+	for starts(top-1, "┃") {
+		top--
+	}
+	for starts(end, "┃") {
+		end++
+	}
+	box := agent.RuledBox(s, "❯")
+	if starts(top-1, "╻") && starts(end, "╹") {
+		box = agent.BoxOf(s, top, end)
+	}
+	if strings.HasPrefix(box.Text, "[Saved pasted content ") {
+		box.Text = strings.NewReplacer("(", "", ")", "").Replace(box.Text) // so that it reads as one placeholder
+	}
+	return box
+}
+
+// Dialog is a menu that has taken the box's place. That of a question has no numbers.
+func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) {
+	if a.Box(s, agent.Rest{}).State != agent.Hidden {
+		return api.Dialog{}, false
+	}
+	if menu, found := s.Menu(); found && strings.Contains(menu.Prompt, "Copilot needs information") {
+		return api.Dialog{Kind: api.Question, Detail: menu.Prompt, Options: menu.Options}, true
+	}
+	return a.Generic.Dialog(s)
+}
+
+// OpenAnswer goes to the last option, which takes text.
+func (Adapter) OpenAnswer(s screen.Screen) []keys.Key {
+	menu, found := s.Menu()
+	if !found || !strings.Contains(menu.Options[len(menu.Options)-1], "type your answer") {
+		return nil
+	}
+	return agent.WalkTo(menu, len(menu.Options))
+}
