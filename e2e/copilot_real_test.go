@@ -32,9 +32,13 @@ func (a *worker) takesTurns() {
 	a.eventually("the prompt is taken", func() bool { return len(a.prompts()) > taken })
 	a.ok("interrupt", a.name)
 	a.baton("wait", string(slow.ID)).exits(6).mentions("interrupted")
-	a.ask("next").exits(0).prints("re: next")
+
+	// The draft is typed during a turn.
+	last := a.send(a.name, "[[sleep 2s]]last")
 	a.tmux("send-keys", "-t", a.pane, "-l", "half a sentence")
 	a.awaitScreen(a.pane, "half a sentence")
+	a.baton("wait", string(last.ID)).exits(0)
+	equal(a.t, "the reply", a.ok("read", string(last.ID)), "re: last")
 	a.baton("send", a.name, "--force", "now").exits(3).mentions("draft")
 }
 
@@ -85,5 +89,9 @@ func TestRealCopilotStartedByHandNeedsNoSetUp(t *testing.T) {
 
 	w.ok("daemon", "stop")
 	w.send(pane, "--raw", "/clear")
+	w.eventually("the new session has loaded", func() bool {
+		screen := w.screen(pane)
+		return !strings.Contains(screen, "pasted_content") && strings.Contains(screen, "MCP Servers reloaded")
+	})
 	a.ask("in a new session").exits(0).prints("re: in a new session")
 }

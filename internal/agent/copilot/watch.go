@@ -110,11 +110,23 @@ func (w *watcher) attach(ctx context.Context, session string) error {
 func (w *watcher) follow() {
 	before, turning := w.transcript.Offset, w.dialect.turning
 	w.transcript.Follow(func(steps []state.Observation) { w.Tell(w.transcript.Bookmark, steps...) })
-	// Esc before the first word takes the prompt out of the log.
+	// Esc before the first word takes the prompt out of the log, and a little later puts it back into the box.
 	if w.transcript.Offset < before && turning {
 		w.dialect = dialect{}
+		for pause := firstLook; pause < 2*time.Second && w.box().State == agent.Empty; pause *= 2 {
+			time.Sleep(pause)
+		}
 		w.Tell(w.transcript.Bookmark, state.Observation{Source: state.FromTranscript, Kind: state.Interrupted})
 	}
+}
+
+// box is hidden in a pane that is gone.
+func (w *watcher) box() agent.Box {
+	pane, err := w.Screen()
+	if err != nil {
+		return agent.Box{State: agent.Hidden}
+	}
+	return Adapter{}.Box(pane, agent.Rest{})
 }
 
 // lookForDialog tells of a pending request once it has hidden the box, and reports whether it has yet to.
@@ -122,7 +134,7 @@ func (w *watcher) lookForDialog() (unseen bool) {
 	if w.dialect.asks == nil || w.dialect.request == w.asked {
 		return false
 	}
-	if pane, err := w.Screen(); err != nil || (Adapter{}).Box(pane, agent.Rest{}).Bounded {
+	if w.box().Bounded {
 		return true
 	}
 	w.asked = w.dialect.request

@@ -6,8 +6,11 @@ import (
 	_ "embed"
 	"encoding/json"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"baton/internal/agent"
+	"baton/internal/screen"
 )
 
 //go:embed extension.js
@@ -22,6 +25,23 @@ func New() Adapter {
 		Kind: "pi", Program: "pi", Switch: "PI_PROGRAM_STATUS=1",
 		HeadlessFlags: []string{"-p", "--print", "--mode", "--export", "--list-models", "install", "remove", "uninstall", "update", "list", "config"},
 	}}
+}
+
+// Box is the rows between the two rules around the cursor. It has no prompt.
+func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
+	isRule := func(row screen.Row) bool { return strings.HasPrefix(row.Text, "─") }
+	top, below := s.Cursor.Y, slices.IndexFunc(s.Rows[s.Cursor.Y:], isRule)
+	for top > 0 && !isRule(s.Rows[top-1]) {
+		top--
+	}
+	if top == 0 || below <= 0 {
+		return agent.Box{State: agent.Hidden}
+	}
+	box := agent.Box{State: agent.Filled, Bounded: true, Text: screen.Join(s.Rows[top : s.Cursor.Y+below]), Line: s.Rows[s.Cursor.Y].Text}
+	if box.Text == "" {
+		box.State = agent.Empty
+	}
+	return box
 }
 
 // Protect ends the text with a space, without which a final "\" turns Enter into a line break.
