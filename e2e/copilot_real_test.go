@@ -86,6 +86,7 @@ func TestRealCopilotStartedByHandNeedsNoSetUp(t *testing.T) {
 	w.awaitScreen(pane, "esc esc")
 	w.tmux("send-keys", "-t", pane, "-l", "\x1b[27u\x1b[27u")
 	w.baton("wait", string(slow.ID)).exits(6).mentions("interrupted")
+	w.awaitScreen(pane, "┃ [baton")
 
 	w.ok("daemon", "stop")
 	w.send(pane, "--raw", "/clear")

@@ -25,10 +25,12 @@ type Dialect interface {
 	Read(line []byte) []state.Observation
 }
 
-// Transcript follows a file that only grows. One that is missing or unreadable has nothing to tell yet.
+// Transcript follows a file that grows. One that is missing or unreadable has nothing to tell yet.
 type Transcript struct {
 	Bookmark
 	Dialect Dialect
+	// tail is what stood just before the bookmark. It shows a rewrite that has grown past the bookmark again.
+	tail string
 }
 
 // LastTurn moves to the end, and reads no more of the file than its last turn.
@@ -47,28 +49,37 @@ func (t *Transcript) Resume() (turn Turn) {
 	}
 	defer func() { _ = file.Close() }()
 	end := t.Offset
-	t.Offset = lastLineBefore(file, end, t.Dialect.Begins)
+	t.Offset, t.tail = lastLineBefore(file, end, t.Dialect.Begins), ""
 	t.read(file, end, func(steps []state.Observation) { turn = append(turn, steps...) })
 	return turn
 }
 
 // Follow reads the records that are new. During each call of tell, the bookmark is just past the record.
-func (t *Transcript) Follow(tell func([]state.Observation)) {
+// Of a file that was rewritten it tells nothing, as what is left has been told.
+func (t *Transcript) Follow(tell func([]state.Observation)) (rewritten bool) {
 	info, err := os.Stat(t.Path)
 	if err != nil || info.Size() == t.Offset {
-		return
+		return false
 	}
-	if info.Size() < t.Offset {
-		t.LastTurn() // it was rewritten, and what is left has been told
-		return
+	file, err := os.Open(t.Path)
+	if err != nil {
+		return false
 	}
-	if file, err := os.Open(t.Path); err == nil {
-		t.read(file, info.Size(), tell)
-		_ = file.Close()
+	defer func() { _ = file.Close() }()
+	tail := make([]byte, len(t.tail))
+	n, _ := file.ReadAt(tail, t.Offset-int64(len(tail))) // a file that has shrunk ends sooner
+	if info.Size() < t.Offset || string(tail[:n]) != t.tail {
+		t.LastTurn()
+		return true
 	}
+	t.read(file, info.Size(), tell)
+	return false
 }
 
-const transcriptChunk = 64 << 10
+const (
+	transcriptChunk = 64 << 10
+	tailSize        = 128
+)
 
 // read leaves a last line that has no newline for later: the rest of it is on its way.
 func (t *Transcript) read(file io.ReaderAt, end int64, tell func([]state.Observation)) {
@@ -79,6 +90,7 @@ func (t *Transcript) read(file io.ReaderAt, end int64, tell func([]state.Observa
 			return
 		}
 		t.Offset += int64(len(line))
+		t.tail = string(line[max(0, len(line)-tailSize):])
 		steps := t.Dialect.Read(line)
 		for i := range steps {
 			steps[i].Source = state.FromTranscript

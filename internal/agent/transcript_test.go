@@ -67,6 +67,7 @@ func TestFollowTellsEachWholeLineOnce(t *testing.T) {
 	for _, step := range []struct{ file, news string }{
 		{">one\nhalf", ""}, {">one\nhalf\n>two\n", "half\n>two\n"}, {">one\nhalf\n>two\n", ""},
 		{">two\n", ""}, {">two\nmore\n", "more\n"},
+		{">two\nrewritten\n", ""}, {">two\nrewritten\nmore\n", "more\n"},
 	} {
 		rewrite(t, transcript.Path, step.file)
 		if got := followed(transcript); got != step.news {

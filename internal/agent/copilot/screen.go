@@ -12,7 +12,7 @@ import (
 // Box is a prompt between two rules, or the rows beside a bar if the terminal has told its colours.
 // It shows while Copilot CLI loads, before any start-up wall.
 func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
-	if !s.Cursor.Shown || strings.Contains(screen.Join(s.Rows[s.Cursor.Y+1:]), " Loading:") {
+	if !s.Cursor.Shown || strings.Contains(footer(s), " Loading:") {
 		return agent.Box{State: agent.Hidden}
 	}
 	starts := func(y int, glyph string) bool {
@@ -34,6 +34,11 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 	}
 	return box
 }
+
+func footer(s screen.Screen) string { return screen.Join(s.Rows[s.Cursor.Y+1:]) }
+
+// works reports whether the footer offers to interrupt a turn.
+func works(s screen.Screen) bool { return strings.Contains(footer(s), " interrupt") }
 
 // Dialog is a menu that has taken the box's place. That of a question has no numbers.
 func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) {

@@ -107,16 +107,28 @@ func (w *watcher) attach(ctx context.Context, session string) error {
 	return nil
 }
 
+// follow allows for Esc before the first word, which logs an abort, at once takes the whole turn out of the log,
+// and a little later puts the prompt back into the box.
 func (w *watcher) follow() {
-	before, turning := w.transcript.Offset, w.dialect.turning
-	w.transcript.Follow(func(steps []state.Observation) { w.Tell(w.transcript.Bookmark, steps...) })
-	// Esc before the first word takes the prompt out of the log, and a little later puts it back into the box.
-	if w.transcript.Offset < before && turning {
-		w.dialect = dialect{}
-		for pause := firstLook; pause < 2*time.Second && w.box().State == agent.Empty; pause *= 2 {
-			time.Sleep(pause)
+	tell := func(steps []state.Observation) {
+		if steps[0].Kind == state.Interrupted {
+			w.awaitRest()
 		}
-		w.Tell(w.transcript.Bookmark, state.Observation{Source: state.FromTranscript, Kind: state.Interrupted})
+		w.Tell(w.transcript.Bookmark, steps...)
+	}
+	if turning := w.dialect.turning; w.transcript.Follow(tell) && turning {
+		w.dialect = dialect{}
+		tell([]state.Observation{{Source: state.FromTranscript, Kind: state.Interrupted}})
+	}
+}
+
+// awaitRest gives the screen time to catch up with the log.
+func (w *watcher) awaitRest() {
+	for pause := firstLook; pause < 2*time.Second; pause *= 2 {
+		if pane, err := w.Screen(); err != nil || !works(pane) {
+			return
+		}
+		time.Sleep(pause)
 	}
 }
 
