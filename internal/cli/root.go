@@ -41,7 +41,13 @@ const (
 // Main runs a command line and returns its exit code.
 func Main(ctx context.Context, args []string, system System) int {
 	a := &app{System: system}
-	root := a.rootCommand()
+	var root *cobra.Command
+	if len(args) > 0 && args[0] == "hook" {
+		root = a.bareRoot() // agents wait for their hooks, and the other commands take 0.1 ms to define
+		root.AddCommand(a.hookCommand())
+	} else {
+		root = a.rootCommand()
+	}
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		a.addCompletions(root)
 	} else if len(args) > 0 && args[0] == "--version" {
@@ -55,7 +61,7 @@ func Main(ctx context.Context, args []string, system System) int {
 	return int(a.exit)
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *app) bareRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "baton",
 		Short: "Hand work between coding agents in tmux",
@@ -65,8 +71,9 @@ func (a *app) rootCommand() *cobra.Command {
   git diff | baton ask reviewer -
   baton wait --any api web docs
   baton send self --after :3 "Run the backfill."`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
@@ -75,6 +82,11 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print one JSON object, on failure too")
 	flags.StringVarP(&a.socketName, "socket-name", "L", "", "use the tmux server with this `name`")
 	flags.StringVarP(&a.socketPath, "socket-path", "S", "", "use the tmux server at this `path`")
+	return root
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := a.bareRoot()
 	add := func(id, title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})
 		for _, command := range commands {

@@ -128,6 +128,8 @@ func (c *Client) exchange(ctx context.Context, conn *net.UnixConn, request api.R
 	} else {
 		_, err = conn.Write(line)
 	}
+	// encoding/json takes 0.3 ms to learn a frame's types, which it can do while the daemon works.
+	_ = json.Unmarshal([]byte("{}"), new(api.Frame))
 	for reader := bufio.NewReaderSize(conn, 64<<10); err == nil; {
 		if line, err = reader.ReadBytes('\n'); err != nil {
 			break
