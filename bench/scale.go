@@ -14,10 +14,12 @@ import (
 	"baton/internal/proc"
 )
 
-// scale times every command with few agents and with many.
+// scale times commands and tools with few agents and with many.
 func (b *bench) scale() {
 	l := b.lab()
 	defer l.close()
+	server := l.serveTools()
+	defer server.close()
 	var names []string
 	for _, n := range []int{1, 50, 500} {
 		names = l.crowd(names, n)
@@ -34,19 +36,37 @@ func (b *bench) scale() {
 		l.command(rounds, "wait", "work:1").row(label("wait on a window"), 0)
 		l.command(rounds, append([]string{"wait"}, names...)...).row(label("wait --all"), 0)
 		l.command(rounds, append([]string{"wait", "--any", "--since", cursor}, names...)...).row(label("wait --any --since"), 0)
-		var kills samples
-		spawns := l.sample(rounds/2, func() time.Duration {
-			spawn := timed(func() { l.baton("spawn", "--name", "x", "--", "cat") })
-			kills.times = append(kills.times, timed(func() { l.baton("kill", "x") }))
-			return spawn
-		})
-		spawns.row(label("spawn"), 0)
-		kills.units = spawns.units
-		kills.row(label("kill"), 0)
+		l.command(rounds, "name", "a0", "a0").row(label("name"), 0)
+		line := func(args ...string) func() { return func() { l.baton(args...) } }
+		l.pair(rounds/2, label("spawn"), line("spawn", "--name", "x", "--", "cat"), label("kill"), line("kill", "x"))
+
+		tool := func(name string, with arguments) {
+			l.sample(rounds, func() time.Duration { return timed(server.call(name, with)) }).row(label(name), 0)
+		}
+		tool("agent_prompt", arguments{"sessionId": "a0", "prompt": "hello", "wait": true})
+		tool("session_list", arguments{})
+		tool("agent_output", arguments{"sessionId": "a0"})
+		tool("session_events_poll", arguments{"since": cursor, "limit": 10})
+		tool("session_monitor", arguments{"sessionIds": names, "since": cursor})
+		l.pair(rounds/2,
+			label("agent_start"), server.call("agent_start", arguments{"name": "x", "command": []string{"cat"}}),
+			label("agent_kill"), server.call("agent_kill", arguments{"sessionId": "x"}))
 		if n == 50 {
 			l.throughput(names).row("asks across 50 agents at once, per ask", 5)
 		}
 	}
+}
+
+// pair times two steps of which the second undoes the first.
+func (l *lab) pair(n int, first string, do func(), second string, undo func()) {
+	var undone []time.Duration
+	done := l.sample(n, func() time.Duration {
+		took := timed(do)
+		undone = append(undone, timed(undo))
+		return took
+	})
+	done.row(first, 0)
+	samples{times: undone, units: done.units}.row(second, 0)
 }
 
 func (l *lab) throughput(names []string) samples {
