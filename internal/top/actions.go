@@ -46,9 +46,9 @@ func takesText(dialog api.Dialog) bool {
 // answer reads what was typed as an option's number, or as keys for a dialog that takes neither that nor text.
 func answer(target string, dialog api.Dialog, typed string) api.SendRequest {
 	request := api.SendRequest{Target: target, Answer: true, Dialog: dialog.ID}
-	number, _ := strconv.Atoi(strings.TrimSpace(typed))
+	number, err := strconv.Atoi(strings.TrimSpace(typed))
 	switch {
-	case number >= 1 && (number <= len(dialog.Options) || len(dialog.Options) > 0 && !takesText(dialog)):
+	case err == nil && number >= 1 && (number <= len(dialog.Options) || len(dialog.Options) > 0 && !takesText(dialog)):
 		request.Choose = number
 	case len(dialog.Options) == 0 && !takesText(dialog):
 		request.Keys = strings.Fields(typed)

@@ -76,7 +76,7 @@ func FuzzAnyTextStaysTextOnAScreenOfAnySize(f *testing.F) {
 }
 
 func FuzzAnAnswerNamesItsDialogAndPicksOnlyByNumber(f *testing.F) {
-	for _, typed := range []string{"1", " 2 ", "3", "0", "-1", "no", "down enter"} {
+	for _, typed := range []string{"1", " 2 ", "3", "0", "-1", "no", "down enter", "100000000000000000000A"} {
 		f.Add(typed, true, uint8(2))
 		f.Add(typed, false, uint8(0))
 	}
