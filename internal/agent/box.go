@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"baton/internal/screen"
 )
@@ -187,7 +188,7 @@ func RuledBox(s screen.Screen, glyphs string) Box {
 		return Box{State: Hidden}
 	}
 	first, _ := firstRune(s.Rows[top+1].Text)
-	scrolled := bottom < len(s.Rows) && (first == ' ' || first == 0)
+	scrolled := bottom < len(s.Rows) && (first == ' ' || s.Rows[top+1].Text == "")
 	if !strings.ContainsRune(glyphs, first) && !scrolled {
 		return Box{State: Hidden}
 	}
@@ -216,8 +217,6 @@ func BoxOf(s screen.Screen, top, end int) Box {
 }
 
 func firstRune(text string) (rune, string) {
-	for _, r := range text {
-		return r, text[len(string(r)):]
-	}
-	return 0, ""
+	r, size := utf8.DecodeRuneInString(text)
+	return r, text[size:]
 }

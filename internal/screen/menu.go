@@ -63,7 +63,7 @@ func (s Screen) Menu() (Menu, bool) {
 		if pointer.number == 0 {
 			members = alignedAround(rows, at)
 		}
-		if len(members) < 2 {
+		if len(members) < 2 || pointer.label == "" {
 			return Menu{}, false
 		}
 		menu := Menu{Prompt: s.promptAbove(members[0]), Selected: slices.Index(members, at), Numbered: pointer.number > 0}

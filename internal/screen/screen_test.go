@@ -27,6 +27,7 @@ func TestTheLowestMenuIsFound(t *testing.T) {
 	for text, want := range map[string]Menu{
 		"❯ 1. an old prompt\n────\n Go on?\n   1. Yes\n      and more\n ❯ 2. No  (a description)\n": {Prompt: "Go on?", Options: []string{"Yes", "No"}, Selected: 1, Numbered: true},
 		" Trust it?\n\n ❯ No\n   Yes\n\n enter to confirm\n":                                        {Prompt: "Trust it?", Options: []string{"No", "Yes"}},
+		"  a reply\n  of two lines\n❯ \n":                                                           {},
 		"A list:\n1. one\n2. two\n> \n":                                                             {},
 	} {
 		if got, _ := Parse(text, Cursor{}).Menu(); !reflect.DeepEqual(got, want) {

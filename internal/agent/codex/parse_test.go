@@ -143,6 +143,7 @@ func TestAShadedBox(t *testing.T) {
 
 func FuzzScreen(f *testing.F) {
 	f.Add("  Question 1/1\n  › 1. red\n    2. blue\n\n  › a note"+box, uint8(4))
+	f.Add("──\n\xe2", uint8(1))
 	f.Fuzz(func(t *testing.T, text string, y uint8) {
 		s := screen.Parse(text, screen.Cursor{Y: int(y), Shown: true})
 		_, found := Adapter{}.Dialog(s)
