@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"baton/internal/agent"
-	"baton/internal/api"
 	"baton/internal/keys"
 	"baton/internal/proc"
 	"baton/internal/screen"
@@ -25,15 +24,6 @@ type view struct {
 func (v *view) terminal() proc.TerminalMode {
 	mode, _ := proc.Terminal(v.pane.TTY).Mode() // a terminal that is gone takes no input either
 	return mode
-}
-
-// dialogSum stands for what a dialog asks, wherever its pointer is.
-func (v *view) dialogSum() (api.Dialog, uint32, bool) {
-	dialog, found := v.reader().Dialog(v.screen)
-	if !found {
-		return dialog, screen.Sum(screen.Squeeze(v.screen.Text())), false
-	}
-	return dialog, screen.Sum(screen.Squeeze(dialog.Detail)), true
 }
 
 func (h *Hub) look(ctx context.Context, a *occupant) (*view, error) {
