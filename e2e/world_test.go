@@ -47,7 +47,12 @@ func TestMain(m *testing.M) {
 }
 
 // build makes "baton", with the race detector if the tests have it, and "release", which never does.
+// BATON_TEST_BINARY names a baton to test in their place, such as an earlier release.
 func build(dir string) error {
+	if other := os.Getenv("BATON_TEST_BINARY"); other != "" {
+		release := filepath.Join(dir, "release")
+		return errors.Join(os.Mkdir(release, 0o700), os.Symlink(other, filepath.Join(release, "baton")), os.Symlink("release", filepath.Join(dir, "baton")))
+	}
 	goBuild := func(name string, flags ...string) error {
 		command := exec.Command("go", slices.Concat([]string{"build", "-o", filepath.Join(dir, name, "baton")}, flags, []string{"../cmd/baton"})...)
 		command.Stderr = os.Stderr

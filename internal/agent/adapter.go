@@ -43,6 +43,8 @@ type Adapter interface {
 // Traits are an agent's fixed facts.
 type Traits struct {
 	Kind api.Kind
+	// Versions are the releases that the adapter is tested on.
+	Versions Versions
 	// Markers are the variables that tell a process it runs under this agent. A final "*" matches any ending.
 	Markers []string
 	// KnownScreen is set if the adapter has a Box and a Dialog of its own.

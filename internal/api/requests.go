@@ -208,6 +208,8 @@ type Report struct {
 	Reply   *string   `json:"reply,omitempty"`
 	Detail  string    `json:"detail,omitempty"`
 	Options []string  `json:"options,omitempty"`
+	// Prompt is the prompt that a working program has taken.
+	Prompt string `json:"prompt,omitempty"`
 
 	// Notice is set on what one of baton's tmux hooks tells. Detail is then the value of @agent_state.
 	Notice string `json:"notice,omitempty"`

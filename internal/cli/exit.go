@@ -35,7 +35,7 @@ func exitForOutcome(outcome api.Outcome, until []api.Outcome) exitCode {
 		return exitUnconfirmed
 	case api.OutcomeBlocked, api.OutcomeFollowup, api.OutcomeParked, api.OutcomeMessage:
 		return exitNeedsAnswer
-	case api.OutcomeError, api.OutcomeInterrupted:
+	case api.OutcomeError, api.OutcomeInterrupted, api.OutcomeRejected:
 		return exitTurnFailed
 	case api.OutcomeExited:
 		return exitExited

@@ -17,7 +17,8 @@ type Adapter struct{ agent.Generic }
 // Traits are Claude Code's.
 func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
-		Kind: "claude",
+		Kind:     "claude",
+		Versions: agent.Versions{Oldest: "2.1.201", Newest: "2.1.358"},
 		Markers: []string{
 			"CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_PLUGIN_*", "AI_AGENT",
 			"CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_MESSAGING_*", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH",

@@ -17,7 +17,8 @@ type Adapter struct{ agent.Generic }
 // Traits are Codex's.
 func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
-		Kind: "codex",
+		Kind:     "codex",
+		Versions: agent.Versions{Oldest: "0.142.5", Newest: "0.177.4"},
 		Markers: []string{
 			"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_VERSION", "CODEX_CI", "CODEX_TOOL_CALL_ID", "CODEX_PERMISSION_PROFILE",
 			"CODEX_SANDBOX*", "CODEX_MANAGED_*", "CODEX_APPLY_PATCH_*",

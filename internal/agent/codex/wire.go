@@ -53,14 +53,14 @@ func hookFlags(command string) []string {
 			group += fmt.Sprintf(",matcher=%s", quote(event.Matcher))
 		}
 		flags = append(flags, "-c", "hooks."+event.Name+"=[{"+group+"}]")
-		trusted = append(trusted, fmt.Sprintf(`"/<session-flags>/config.toml:%s:0:0"={trusted_hash="%s"}`, event.Key, trustHash(event, command)))
+		trusted = append(trusted, fmt.Sprintf(`"/<session-flags>/config.toml:%s:0:0"={trusted_hash="%s"}`, event.Key, TrustHash(event, command, hookTimeoutSeconds)))
 	}
 	return append(flags, "-c", "hooks.state={"+strings.Join(trusted, ",")+"}")
 }
 
-// trustHash is how Codex identifies a hook that the user has reviewed: a hash of its JSON with sorted keys.
-func trustHash(event HookEvent, command string) string {
-	identity := fmt.Sprintf(`"event_name":"%s","hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]`, event.Key, quote(command), hookTimeoutSeconds)
+// TrustHash is how Codex identifies a hook that the user has reviewed: a hash of its JSON with sorted keys.
+func TrustHash(event HookEvent, command string, timeoutSeconds int) string {
+	identity := fmt.Sprintf(`"event_name":"%s","hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]`, event.Key, quote(command), timeoutSeconds)
 	if event.Matcher != "" {
 		identity += fmt.Sprintf(`,"matcher":%s`, quote(event.Matcher))
 	}

@@ -3,6 +3,7 @@
 package agenthome
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,12 +12,37 @@ import (
 // madeUpKey opens nothing: the scripted model accepts any key.
 const madeUpKey = "made-up-key-for-tests"
 
-// Options chooses the start-up walls. The zero value shows none.
+// Options chooses the start-up walls and the user's own settings. The zero value has none.
 type Options struct {
 	// Untrusted makes the agent ask whether to trust the working directory.
 	Untrusted bool
 	// LoggedOut makes the agent ask for a login.
 	LoggedOut bool
+	// Hooks maps an event, such as "Stop", to the user's shell command for it. Claude Code and Codex take them.
+	Hooks map[string]string
+}
+
+// hookTimeoutSeconds outlasts any hook that a test makes dawdle.
+const hookTimeoutSeconds = 60
+
+type hookGroup struct {
+	Hooks []hookCommand `json:"hooks"`
+}
+
+type hookCommand struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Timeout int    `json:"timeout"`
+}
+
+// hooksJSON spells the user's hooks as Claude Code and Codex both read them.
+func (o Options) hooksJSON() []byte {
+	events := map[string][]hookGroup{}
+	for event, command := range o.Hooks {
+		events[event] = []hookGroup{{Hooks: []hookCommand{{Type: "command", Command: command, Timeout: hookTimeoutSeconds}}}}
+	}
+	data, _ := json.Marshal(events) // strings and numbers always encode
+	return data
 }
 
 // resolve follows links, because agents record trust by the real path.

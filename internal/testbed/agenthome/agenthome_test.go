@@ -29,7 +29,7 @@ func TestOptionsChooseTheWalls(t *testing.T) {
 			}
 			all := string(config) + strings.Join(env, "\n")
 			got := Options{Untrusted: !strings.Contains(all, agent.trusted), LoggedOut: !strings.Contains(all, "="+madeUpKey)}
-			if got != opts || !strings.Contains(all, url) {
+			if got.Untrusted != opts.Untrusted || got.LoggedOut != opts.LoggedOut || !strings.Contains(all, url) {
 				t.Errorf("%s with %+v:\n%s", agent.name, opts, all)
 			}
 		}

@@ -2,6 +2,7 @@ package agenthome
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 )
 
@@ -12,7 +13,8 @@ const claudeSettings = `{
     "defaultMode": "default",
     "allow": ["Bash"],
     "ask": ["Bash(run_in_background:false)"]
-  }
+  },
+  "hooks": %s
 }
 `
 
@@ -57,7 +59,7 @@ func Claude(home, workdir, modelURL string, opts Options) (env []string, err err
 	if err := write(filepath.Join(home, ".claude.json"), state); err != nil {
 		return nil, err
 	}
-	if err := write(filepath.Join(home, ".claude", "settings.json"), []byte(claudeSettings)); err != nil {
+	if err := write(filepath.Join(home, ".claude", "settings.json"), fmt.Appendf(nil, claudeSettings, opts.hooksJSON())); err != nil {
 		return nil, err
 	}
 	env = []string{

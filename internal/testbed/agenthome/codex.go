@@ -3,6 +3,10 @@ package agenthome
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
+	"strings"
+
+	"baton/internal/agent/codex"
 )
 
 // codexConfig names a model that Codex does not know. That gets plain function
@@ -60,8 +64,25 @@ func Codex(home, workdir, modelURL string, opts Options) (env []string, err erro
 	if !opts.Untrusted {
 		config += fmt.Sprintf("\n[projects.%q]\ntrust_level = \"trusted\"\n", dir)
 	}
+	if len(opts.Hooks) > 0 {
+		hooks := filepath.Join(codexHome, "hooks.json")
+		if err := write(hooks, fmt.Appendf(nil, `{"hooks":%s}`, opts.hooksJSON())); err != nil {
+			return nil, err
+		}
+		config += codexTrust(hooks, opts.Hooks)
+	}
 	if err := write(filepath.Join(codexHome, "config.toml"), []byte(config)); err != nil {
 		return nil, err
 	}
 	return env, nil
+}
+
+// codexTrust is what Codex adds to its config once the user has reviewed the hooks in a file.
+func codexTrust(file string, hooks map[string]string) (config string) {
+	for event, command := range hooks {
+		key := strings.ToLower(regexp.MustCompile(`\B[A-Z]`).ReplaceAllString(event, "_$0"))
+		hash := codex.TrustHash(codex.HookEvent{Name: event, Key: key}, command, hookTimeoutSeconds)
+		config += fmt.Sprintf("\n[hooks.state.%q]\ntrusted_hash = %q\n", file+":"+key+":0:0", hash)
+	}
+	return config
 }
