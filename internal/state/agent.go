@@ -58,6 +58,8 @@ type Agent struct {
 	Dialog       *api.Dialog `json:"dialog,omitempty"`
 	DialogSource Source      `json:"dialogSource,omitempty"`
 	Dialogs      int         `json:"dialogs,omitempty"`
+	// Tag ends the id of each of its dialogs, so that an answer fits no other agent's.
+	Tag string `json:"tag,omitempty"`
 
 	Tasks []Task `json:"tasks,omitempty"`
 	// TasksBefore are the tasks that ran when the turn began.
@@ -145,7 +147,7 @@ func (a *Agent) State() api.State {
 // Blocked is what the agent asks, in a dialog or at the end of its reply.
 func (a *Agent) Blocked() *api.Dialog {
 	if a.Dialog == nil && a.State() == api.Blocked {
-		return &api.Dialog{ID: dialogID(a.Dialogs), Kind: api.Followup, Detail: a.Detail, Options: []string{}}
+		return &api.Dialog{ID: a.dialogID(), Kind: api.Followup, Detail: a.Detail, Options: []string{}}
 	}
 	return a.Dialog
 }

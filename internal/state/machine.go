@@ -1,8 +1,11 @@
 package state
 
 import (
+	"crypto/sha256"
+	"encoding/base32"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"baton/internal/api"
@@ -14,6 +17,9 @@ func Apply(a Agent, o Observation) (Agent, []Change) {
 		return a, nil
 	}
 	m := machine{Agent: a, now: o.At}
+	if m.Tag == "" {
+		m.Tag = tagOf(o.At)
+	}
 	m.observe(o)
 	if m.State() != a.State() || m.Ends != a.Ends || m.Dialogs != a.Dialogs {
 		m.Since = o.At
@@ -196,14 +202,22 @@ func (m *machine) setTasks(tasks []Task) {
 	m.Tasks = tasks
 }
 
-func dialogID(n int) string { return "d" + strconv.Itoa(n) }
+// dialogID names the agent's latest dialog.
+func (a *Agent) dialogID() string { return "d" + strconv.Itoa(a.Dialogs) + "-" + a.Tag }
+
+// tagOf spells an instant in a few letters. No two agents are first observed in the same nanosecond.
+func tagOf(now time.Time) string {
+	const letters = 6
+	sum := sha256.Sum256(strconv.AppendInt(nil, now.UnixNano(), 10))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:letters])
+}
 
 func (m *machine) openDialog(dialog api.Dialog, source Source) {
 	if dialog.Options == nil {
 		dialog.Options = []string{}
 	}
 	m.Dialogs++
-	dialog.ID = dialogID(m.Dialogs)
+	dialog.ID = m.dialogID()
 	m.Dialog, m.DialogSource, m.StoryAt = &dialog, source, m.now
 	m.emit(Change{Kind: DialogOpened, Outcome: api.OutcomeBlocked})
 }

@@ -35,8 +35,10 @@ const (
 	Finished    Kind = "finished"
 	Interrupted Kind = "interrupted"
 	Failed      Kind = "failed"
-	TaskBegan   Kind = "task began"
-	TaskEnded   Kind = "task ended"
+	// Rejected means that the agent's own hooks turned its latest prompt down. Text is the reason.
+	Rejected  Kind = "rejected"
+	TaskBegan Kind = "task began"
+	TaskEnded Kind = "task ended"
 	// Recalled tells of a turn that was over before it could be told: it leaves a state and a reply, and is no event.
 	Recalled Kind = "last turn read"
 )
