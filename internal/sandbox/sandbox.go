@@ -88,18 +88,12 @@ func (s *Sandbox) Client() (*client.Client, error) {
 	return c, err
 }
 
-// Close ends every process of the sandbox's tmux server and its daemon, and removes its files.
+// Close ends every process that was started in the sandbox, and removes its files.
 func (s *Sandbox) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
 	if info, err := s.Tmux.Info(ctx); err == nil {
-		tree := proc.Tree(info.PID)
-		for _, p := range tree {
-			_ = syscall.Kill(p.PID, syscall.SIGKILL) // it may have exited meanwhile
-		}
-		for _, p := range tree {
-			_ = proc.AwaitExit(ctx, p.ID)
-		}
+		kill(ctx, proc.Tree(info.PID))
 	}
 	c, err := s.Client()
 	if err == nil {
@@ -107,9 +101,35 @@ func (s *Sandbox) Close() error {
 			err = nil
 		}
 	}
+	// An agent's own daemon leaves tmux's tree, and replaces the workers that it loses.
+	for left := s.processes(); len(left) > 0 && ctx.Err() == nil; left = s.processes() {
+		kill(ctx, left)
+	}
 	// A hook that was on its way out can still add a file.
 	for os.RemoveAll(s.Root) != nil && ctx.Err() == nil {
 		time.Sleep(20 * time.Millisecond)
 	}
 	return errors.Join(err, ctx.Err())
+}
+
+// processes lists those that have the sandbox's own HOME.
+func (s *Sandbox) processes() (inside []proc.Process) {
+	for _, pid := range proc.All() {
+		if pid == os.Getpid() || agent.Getenv(proc.Environ(pid), "HOME") != s.Home {
+			continue
+		}
+		if p, running := proc.Get(pid); running {
+			inside = append(inside, p)
+		}
+	}
+	return inside
+}
+
+func kill(ctx context.Context, processes []proc.Process) {
+	for _, p := range processes {
+		_ = syscall.Kill(p.PID, syscall.SIGKILL) // it may have exited meanwhile
+	}
+	for _, p := range processes {
+		_ = proc.AwaitExit(ctx, p.ID)
+	}
 }

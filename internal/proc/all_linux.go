@@ -1,0 +1,17 @@
+package proc
+
+import (
+	"os"
+	"strconv"
+)
+
+// All lists the pid of every process.
+func All() (pids []int) {
+	entries, _ := os.ReadDir("/proc") // what was read before an error still counts
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
