@@ -35,5 +35,9 @@ func (r *request) begin(prompt string, from origin) {
 	if from == fromUser && strings.HasPrefix(prompt, subagentMark) {
 		from = fromSubagent
 	}
-	r.Turn, r.origin = Turn{Prompt: prompt}, from
+	r.Turn = Turn{Prompt: prompt}
+	r.origin = from
+	if from == fromUser {
+		r.history = append(r.history, prompt)
+	}
 }

@@ -30,7 +30,8 @@ func (m messages) parse(header http.Header, body string) request {
 			prompts += m.readUser(&r, message.Get("content"))
 		}
 	}
-	r.turnKey = fmt.Sprint(header.Get("X-Claude-Code-Session-Id"), "/", prompts)
+	r.conversation = header.Get("X-Claude-Code-Session-Id")
+	r.turnKey = fmt.Sprint(r.conversation, "/", prompts)
 	return r
 }
 
@@ -48,13 +49,16 @@ func (m messages) readUser(r *request, content gjson.Result) (prompts int) {
 			text = block.Get("text").Str
 		}
 		switch {
+		case isStopFeedback(text):
+			r.Revisions++
 		case startsWithAny(text, "<task-notification>", "<system-reminder>", "[SYSTEM NOTIFICATION"):
 			// A notification that rides along with a tool result joins the running turn.
 			if !afterResult && strings.Contains(text, "<task-notification>") && strings.Contains(text, "<task-id>") {
 				r.begin(text, fromBackground)
 			}
 		case text == "", startsWithAny(text, "[Request interrupted", "<local-command-", "<command-name>", "Base directory for this skill"):
-		case startsWithAny(text, "[SUGGESTION MODE", "The user stepped away", "Describe your most recent action"):
+		case startsWithAny(text, "This session is being continued from a previous conversation"):
+		case startsWithAny(text, "[SUGGESTION MODE", "The user stepped away", "Describe your most recent action", "CRITICAL: Respond with TEXT ONLY"):
 			r.begin(text, fromSide)
 		default:
 			r.begin(unwrapMidTurn(text), fromUser)
@@ -62,6 +66,12 @@ func (m messages) readUser(r *request, content gjson.Result) (prompts int) {
 		}
 	}
 	return prompts
+}
+
+// isStopFeedback recognises a Stop hook's reason. Newer versions put it in a reminder.
+func isStopFeedback(text string) bool {
+	const heading = "Stop hook feedback:"
+	return startsWithAny(text, heading) || startsWithAny(text, "<system-reminder>") && strings.Contains(text, "\n"+heading)
 }
 
 // unwrapMidTurn removes the note that Claude Code puts around a prompt typed during a turn.

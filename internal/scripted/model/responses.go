@@ -16,7 +16,7 @@ type responses struct{}
 func (f responses) parse(header http.Header, body string) request {
 	fields := gjson.Parse(body).Map()
 	meta := gjson.Parse(header.Get("X-Codex-Turn-Metadata"))
-	r := request{origin: fromSide, turnKey: meta.Get("turn_id").Str}
+	r := request{origin: fromSide, turnKey: meta.Get("turn_id").Str, conversation: meta.Get("thread_id").Str}
 	f.readTools(&r, "", fields["tools"])
 	source := meta.Get("thread_source").Str
 	if kind := meta.Get("request_kind").Str; (kind != "" && kind != "turn") || source == "thread_title" {
@@ -62,6 +62,9 @@ func (f responses) readItem(r *request, item gjson.Result) {
 		}
 		switch text := textOf(item.Get("content")); {
 		case startsWithAny(text, "<environment_context>", "<turn_aborted>", "<skill>", "<user_shell_command>", "# AGENTS.md"):
+		case startsWithAny(text, "Another language model started to solve this problem"):
+		case startsWithAny(text, "<hook_prompt"):
+			r.Revisions++
 		case startsWithAny(text, "<subagent_notification>"):
 			r.begin(text, fromBackground)
 		default:

@@ -18,6 +18,8 @@ import (
 
 const (
 	resumedText = "resumed"
+	// revisedPrefix starts a reply once for each time that a Stop hook has sent it back.
+	revisedPrefix = "revised: "
 	// sideText suits the side requests that expect JSON, and the rest take any text.
 	sideText = `{"title":"Scripted"}`
 )
@@ -33,7 +35,10 @@ type Server struct {
 	prompts []string
 	seen    map[string]bool
 	// latest is the last request of a user's turn.
-	latest request
+	latest    request
+	exchanges []Exchange
+	// release is closed unless Hold is in force.
+	release chan struct{}
 }
 
 // Start listens on a free loopback port.
@@ -47,6 +52,8 @@ func Start() (*Server, error) {
 		served: make(chan struct{}),
 		seen:   map[string]bool{},
 	}
+	s.release = make(chan struct{})
+	close(s.release)
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/messages", s.handler(messages{}))
 	mux.Handle("POST /v1/responses", s.handler(responses{}))
@@ -94,6 +101,21 @@ func (s *Server) Decide(d Decider) {
 	s.decider = d
 }
 
+// Hold keeps every answer back until release is called, so that a turn cannot move on meanwhile.
+func (s *Server) Hold() (release func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	held := make(chan struct{})
+	s.release = held
+	return sync.OnceFunc(func() { close(held) })
+}
+
+func (s *Server) released() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.release
+}
+
 func (s *Server) handler(f format) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
@@ -102,17 +124,30 @@ func (s *Server) handler(f format) http.HandlerFunc {
 			return
 		}
 		req := f.parse(r.Header, string(body))
+		finish := s.beginExchange(req)
 		move := s.next(f, req)
+		out := resolve(req, move)
 		select {
 		case <-time.After(move.Delay):
 		case <-r.Context().Done():
-			return
 		}
-		if move.Fail {
+		select {
+		case <-s.released():
+		case <-r.Context().Done():
+		}
+		switch {
+		case r.Context().Err() != nil:
+			finish(Abandoned, "")
+		case move.Fail:
+			finish(Failed, "")
 			writeFailure(w)
-			return
+		case out.tool.name != "":
+			finish(Called, out.input)
+			f.respond(w, req, out)
+		default:
+			finish(Answered, out.text)
+			f.respond(w, req, out)
 		}
-		f.respond(w, req, resolve(req, move))
 	}
 }
 

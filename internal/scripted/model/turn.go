@@ -13,6 +13,8 @@ type Turn struct {
 	Prompt string
 	// Results holds the output of each tool called since that prompt.
 	Results []string
+	// Revisions counts the answers to that prompt that a Stop hook has sent back.
+	Revisions int
 }
 
 // Call is a tool call.
@@ -57,6 +59,10 @@ type request struct {
 	origin origin
 	// turnKey is the same for all requests of a turn, retries included.
 	turnKey string
+	// conversation is the agent's own id for the conversation, if it gives one.
+	conversation string
+	// history lists the user's prompts that the conversation holds.
+	history []string
 	// tools lists the tools on offer.
 	tools  []tool
 	stream bool
@@ -85,6 +91,9 @@ func (r request) findTool(suffix string) (found tool, ok bool) {
 func play(f format, r request) Move {
 	turn := r.Turn
 	parsed := script.Parse(turn.Prompt)
+	if turn.Revisions > 0 {
+		return revise(parsed, turn)
+	}
 	var move Move
 	made := 0
 	for _, step := range parsed.Steps {
@@ -104,12 +113,26 @@ func play(f format, r request) Move {
 			made++
 		}
 	}
-	last := ""
-	if n := len(turn.Results); n > 0 {
-		last = turn.Results[n-1]
-	}
-	move.Text = parsed.Say(last)
+	move.Text = parsed.Say(turn.lastResult())
 	return move
+}
+
+// revise answers a Stop hook's feedback: it sleeps again, and calls no tool.
+func revise(parsed script.Script, turn Turn) Move {
+	move := Move{Text: strings.Repeat(revisedPrefix, turn.Revisions) + parsed.Say(turn.lastResult())}
+	for _, step := range parsed.Steps {
+		if step.Verb == script.Sleep {
+			move.Delay += step.Duration()
+		}
+	}
+	return move
+}
+
+func (t Turn) lastResult() string {
+	if len(t.Results) == 0 {
+		return ""
+	}
+	return t.Results[len(t.Results)-1]
 }
 
 func callsFor(f format, r request, step script.Step) []Call {
