@@ -51,5 +51,5 @@ func TestTheFanOutAndHandOffExamplesRun(t *testing.T) {
 
 func TestTheDialogExampleRuns(t *testing.T) {
 	script := asScript(examples(t, "docs/delivery.md", "sh"), "-every-prompt '[[run git push]][[say pushed]]'")
-	newWorld(t).sh(script).exits(0).prints("w\npushed").mentions("dialog d1", "1. Yes")
+	newWorld(t).sh(script).exits(0).prints("w\npushed").mentions("dialog d1-", "1. Yes")
 }

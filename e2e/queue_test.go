@@ -6,6 +6,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"baton/internal/api"
 )
 
@@ -46,8 +48,47 @@ func TestTheSameKeySendsOnce(t *testing.T) {
 		asking.result().exits(0).prints("re: once")
 	}
 	w.ok("daemon", "stop")
-	a.ask("again", "--id", "job").exits(0).prints("re: once")
+	a.ask("once [[sleep 100ms]]\r\n", "--id", "job").exits(0).prints("re: once")
+	w.baton("ask", a.pane, "once [[sleep 100ms]]", "--id", "job").exits(0).prints("re: once")
+	w.ok("kill", "w")
+	a.ask("once [[sleep 100ms]]", "--id", "job").exits(0).prints("re: once")
 	a.took("once [[sleep 100ms]]")
+}
+
+func TestAKeyNamesOneRequest(t *testing.T) {
+	w := newWorld(t)
+	a, b := w.agent("a"), w.agent("b")
+	// The texts differ only past what a receipt's preview holds.
+	long := strings.Repeat("word ", 40)
+	first := decode[api.SendResult](a.ask(long+"one", "--id", "k", "--json").exits(0))
+	w.ok("daemon", "stop")
+	b.ask(long+"one", "--id", "k").exits(3).mentions("another target", string(first.ID)+" to a")
+	refused := a.ask(long+"two", "--id", "k", "--json").exits(3)
+	w.has(gjson.Parse(refused.stdout), "error.code", "conflict", "status", "refused", "input", "none")
+	w.runHint(refused.mentions("another text"), "wait").exits(0).prints("done a")
+	w.tools().fails("agent_prompt", args{"sessionId": "b", "prompt": "two", "id": "k"}, `"conflict"`, string(first.ID), "session_monitor")
+
+	a.ask("[[question Which | red | blue]]").exits(5)
+	w.ok("ask", "a", "--choose", "1", "--id", "answer")
+	w.ok("ask", "a", "--choose", "1", "--id", "answer")
+	w.baton("ask", "a", "--choose", "2", "--id", "answer").exits(3).mentions("first used")
+	a.took(long+"one", "[[question Which | red | blue]]")
+	b.took()
+}
+
+func TestAKeyNamesOneRequestOnEveryMachine(t *testing.T) {
+	w := newWorld(t)
+	near, far := w.agent("a"), w.machines("vm")[0].worker("a")
+	near.ask("one", "--id", "near").exits(0)
+	far.ask("two", "--id", "far").exits(0)
+	w.ok("daemon", "stop")
+	far.ask("one", "--id", "near").exits(3).mentions("another target")
+	near.ask("two", "--id", "far").exits(3).mentions("another target", "to a@vm")
+	w.runHint(far.ask("three", "--id", "far").exits(3).mentions("another text"), "wait").exits(0).prints("done a@vm")
+	far.ask("two", "--id", "far").exits(0).prints("re: two")
+	near.took("one")
+	far.took("two")
+	equal(t, "the number of receipts here", len(decode[api.MessageList](w.baton("messages", "--json").exits(0)).Messages), 1)
 }
 
 func TestAQueueHoldsAThousandMessages(t *testing.T) {

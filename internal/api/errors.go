@@ -12,6 +12,7 @@ type Code string
 const (
 	CodeUsage        Code = "usage"
 	CodeRefused      Code = "refused"
+	CodeConflict     Code = "conflict"
 	CodeUnconfirmed  Code = "unconfirmed"
 	CodeNotFound     Code = "not-found"
 	CodeAmbiguous    Code = "ambiguous"
@@ -24,6 +25,7 @@ const (
 	CodeDenied       Code = "denied"
 	CodeUnreachable  Code = "unreachable"
 	CodeNotDelivered Code = "not-delivered"
+	CodeRejected     Code = "rejected"
 	CodeFailure      Code = "failure"
 )
 

@@ -15,8 +15,10 @@ func (r Result) Hint() string {
 		return fmt.Sprintf("the turn was interrupted, which pauses the queue: `baton send %s TEXT` goes first and resumes it", r.Name)
 	case OutcomeError:
 		return fmt.Sprintf("the turn failed, which pauses the queue: see `baton read %s`, then send again", r.Name)
+	case OutcomeRejected:
+		return fmt.Sprintf("a hook of %[1]s turned the message down, and would do so again: meet its reason, then send the changed text with `baton ask %[1]s TEXT`", r.Name)
 	case OutcomeExited:
-		return fmt.Sprintf("see its last output with `baton read %s`; `baton spawn` starts another", r.Name)
+		return fmt.Sprintf("see its last output with `baton read %s`; `baton spawn -- COMMAND` starts another", r.Name)
 	case OutcomeBackground:
 		return fmt.Sprintf("only background shells still run: use the reply so far, or go on with `baton wait %s --until done,blocked,interrupted,error`", r.target())
 	case OutcomeMessage:
@@ -52,6 +54,8 @@ func (d Dialog) Hint(name string) string {
 		return fmt.Sprintf("answer with `baton ask %s TEXT`", name)
 	case d.Kind == Wall:
 		return fmt.Sprintf("look with `baton read %s`; if the choice is yours to make, answer with `%s --key KEY`", name, answer)
+	case d.Multiple:
+		return fmt.Sprintf("answer with `%s --wait --choose N,N`, which names every option that applies", answer)
 	case d.Kind == Question && len(d.Options) > 0:
 		return fmt.Sprintf("answer with `%s --wait --choose N`, or with TEXT in place of --choose", answer)
 	case d.Kind == Question:

@@ -37,6 +37,8 @@ type Dialog struct {
 	Kind    BlockKind `json:"kind"`
 	Detail  string    `json:"detail"`
 	Options []string  `json:"options"`
+	// Multiple is set if the answer can be several of the options.
+	Multiple bool `json:"multiple,omitempty"`
 }
 
 // Agent is a program in a pane, or with ls --all any pane.

@@ -101,7 +101,7 @@ type SendRequest struct {
 	Key     string        `json:"key,omitempty"`
 	If      []State       `json:"if,omitempty"`
 	Answer  bool          `json:"answer,omitempty"`
-	Choose  int           `json:"choose,omitempty"`
+	Choose  Choice        `json:"choose,omitempty"`
 	Dialog  string        `json:"dialog,omitempty"`
 	Queue   bool          `json:"queue,omitempty"`
 	Force   bool          `json:"force,omitempty"`

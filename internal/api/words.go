@@ -175,7 +175,7 @@ func ParseOutcomes(lists ...string) ([]Outcome, error) {
 func AwaitedOutcomes() []Outcome {
 	return []Outcome{
 		OutcomeDone, OutcomeIdle, OutcomeFollowup, OutcomeBlocked, OutcomeInterrupted, OutcomeError,
-		OutcomeExited, OutcomeWorking, OutcomeTurnEnd, OutcomeBackground, OutcomeMessage,
+		OutcomeRejected, OutcomeExited, OutcomeWorking, OutcomeTurnEnd, OutcomeBackground, OutcomeMessage,
 	}
 }
 

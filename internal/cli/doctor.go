@@ -18,6 +18,11 @@ func (a *app) doctorCommand() *cobra.Command {
 				return err
 			}
 			report := doctor.Examine(command.Context(), c, a.Environ, version())
+			for i := range report.Checks {
+				check := &report.Checks[i]
+				check.Detail = a.serverFlag().Aim(check.Detail)
+				check.Fix = a.serverFlag().Aim(check.Fix)
+			}
 			a.print(report, func() {
 				for _, check := range report.Checks {
 					if a.line(string(check.Status), check.Name+":", check.Detail); check.Fix != "" {

@@ -49,7 +49,7 @@ func exitForError(failure *api.Error) exitCode {
 	switch {
 	case failure.Code == api.CodeUsage:
 		return exitUsage
-	case failure.Code == api.CodeRefused:
+	case failure.Code == api.CodeRefused, failure.Code == api.CodeConflict:
 		return exitRefused
 	case failure.Code == api.CodeUnconfirmed, failure.Input == api.InputSent, failure.Input == api.InputMaybe:
 		return exitUnconfirmed
@@ -68,13 +68,14 @@ func (a *app) fail(command *cobra.Command, err error) exitCode {
 	if sends := command.Name() == "send" || command.Name() == "ask"; sends && failure.Input == "" {
 		failure.Input = api.InputNone
 	}
+	failure.Hint = a.serverFlag().Aim(failure.Hint)
 	if a.json {
 		out := struct {
 			Error  *api.Error `json:"error"`
 			Input  api.Input  `json:"input,omitempty"`
 			Status api.Status `json:"status,omitempty"`
 		}{Error: failure, Input: failure.Input}
-		if failure.Code == api.CodeRefused && failure.Input == api.InputNone {
+		if exitForError(failure) == exitRefused && failure.Input == api.InputNone {
 			out.Status = api.Refused
 		}
 		a.printJSON(out)

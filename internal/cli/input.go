@@ -2,6 +2,7 @@ package cli
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,14 +21,67 @@ func (a *app) readAtMost(limit int) (string, error) {
 	return text.String(), nil
 }
 
-// messageText is the words of a command line, or stdin for "-".
-func (a *app) messageText(words []string) (text string, err error) {
-	if text = strings.Join(words, " "); text == "-" {
-		if text, err = a.readAtMost(api.MaxMessageBytes); err != nil {
+// messageText reads the words after a target: TEXT, "-" for stdin, or both.
+func (a *app) messageText(command *cobra.Command, words []string) (string, error) {
+	fromStdin := len(words) > 0 && words[len(words)-1] == "-"
+	if fromStdin {
+		words = words[:len(words)-1]
+	}
+	if len(words) > 1 || slices.Contains(words, "-") {
+		return "", api.Errorf(api.CodeUsage, "%s takes one target and one text, and %.80q is a word too many", command.Name(), words[len(words)-1]).
+			Hintf("put the whole text in quotes, and a - for stdin after it: `%s`", strings.TrimSuffix(command.UseLine(), " [flags]"))
+	}
+	if fromStdin {
+		piped, err := a.readAtMost(api.MaxMessageBytes)
+		if err != nil {
 			return "", err
 		}
+		words = append(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "" }), piped)
 	}
+	text := strings.Join(words, "\n\n")
 	return text, delivery.CheckText(text)
+}
+
+// looksLikeFlag reports whether an argument starts with a dash and could be a flag, which "- fix this" cannot.
+func looksLikeFlag(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	return len(arg) > 1 && arg[0] == '-' && !strings.ContainsAny(name, " \n")
+}
+
+// protectText keeps a message such as "- fix this" from being read as a flag. It moves the operands behind "--", in their order.
+func protectText(root *cobra.Command, args []string) []string {
+	dashedText := func(arg string) bool { return len(arg) > 1 && arg[0] == '-' && !looksLikeFlag(arg) }
+	if !slices.ContainsFunc(args, dashedText) || slices.Contains(args, "--") {
+		return args
+	}
+	command, rest, err := root.Find(args)
+	if err != nil || !slices.Contains([]string{"send", "ask", "reply"}, command.Name()) {
+		return args
+	}
+	var flags, operands []string
+	for i := 0; i < len(rest); i++ {
+		if !looksLikeFlag(rest[i]) {
+			operands = append(operands, rest[i])
+			continue
+		}
+		flags = append(flags, rest[i])
+		if takesValue(command, rest[i]) {
+			if i++; i == len(rest) {
+				return args // so that the parser says what is missing
+			}
+			flags = append(flags, rest[i])
+		}
+	}
+	return slices.Concat([]string{command.Name()}, flags, []string{"--"}, operands)
+}
+
+// takesValue reports whether the argument after a flag is its value.
+func takesValue(command *cobra.Command, arg string) bool {
+	flag := command.Flag(strings.TrimPrefix(arg, "--"))
+	if len(arg) == 2 {
+		flag = command.InheritedFlags().ShorthandLookup(arg[1:])
+	}
+	return flag != nil && flag.NoOptDefVal == ""
 }
 
 // duration is a flag's value that stays nil unless given.

@@ -24,7 +24,7 @@ so this works where the socket is denied. The tools reach agents only, never a s
 				return err
 			}
 			origin.Caller = c.Caller
-			server := mcp.Server{Service: c, Origin: origin, Version: version()}
+			server := mcp.Server{Service: c, Origin: origin, Version: version(), Tmux: a.serverFlag()}
 			return server.Serve(command.Context(), a.In, a.Out)
 		},
 	}

@@ -46,12 +46,12 @@ func (a *app) cancelCommand() *cobra.Command {
 
 func (a *app) replyCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "reply ID TEXT | -",
+		Use:     "reply ID [TEXT] [-]",
 		Short:   "Answer an ask that is queued for you, without ending your turn",
 		Example: `  baton reply m-k3v7q2xw5d "Use the staging database."`,
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			text, err := a.messageText(args[1:])
+			text, err := a.messageText(command, args[1:])
 			if err != nil {
 				return err
 			}

@@ -54,12 +54,15 @@ func (a *app) say(text string) {
 
 func (a *app) hint(text string) {
 	if text != "" {
-		a.say("hint: " + text)
+		a.say("hint: " + a.serverFlag().Aim(text))
 	}
 }
 
 func describeDialog(name string, dialog *api.Dialog) string {
 	text := fmt.Sprintf("%s asks (%s, dialog %s): %s", name, dialog.Kind, dialog.ID, dialog.Detail)
+	if dialog.Multiple {
+		text += " (several may be chosen)"
+	}
 	for i, option := range dialog.Options {
 		text += fmt.Sprintf("\n  %d. %s", i+1, option)
 	}

@@ -53,7 +53,7 @@ func Main(ctx context.Context, args []string, system System) int {
 	} else if len(args) > 0 && args[0] == "--version" {
 		args = append([]string{"version"}, args[1:]...)
 	}
-	root.SetArgs(protectText(args))
+	root.SetArgs(protectText(root, args))
 	if command, err := root.ExecuteContextC(ctx); err != nil {
 		a.json = a.json || asksForJSON(args)
 		return int(a.fail(command, err))
@@ -123,19 +123,6 @@ func markRunErrors(command *cobra.Command) {
 	}
 }
 
-// protectText moves a message such as "- fix this" behind "--", as it can be no flag.
-func protectText(args []string) []string {
-	at := slices.IndexFunc(args, func(arg string) bool {
-		name, _, _ := strings.Cut(arg, "=")
-		return arg == "--" || strings.HasPrefix(arg, "-") && strings.ContainsAny(name, " \n")
-	})
-	takesText := slices.ContainsFunc(args[:max(at, 0)], func(arg string) bool { return arg == "send" || arg == "ask" || arg == "reply" })
-	if !takesText || args[at] == "--" || slices.Contains(args, "--") {
-		return args
-	}
-	return slices.Concat(args[:at], args[at+1:], []string{"--", args[at]})
-}
-
 // asksForJSON finds the flag on a command line that could not be parsed.
 func asksForJSON(args []string) bool {
 	if end := slices.Index(args, "--"); end >= 0 {
@@ -156,6 +143,7 @@ func (a *app) call(ctx context.Context, request api.Request, progress func(api.P
 		return api.Response{}, err
 	}
 	response, err := c.Call(ctx, request, progress)
+	aimHints(response, a.serverFlag())
 	for _, warning := range response.Warnings {
 		a.complain(warning)
 	}

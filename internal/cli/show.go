@@ -8,6 +8,7 @@ import (
 
 	"baton/internal/api"
 	"baton/internal/delivery"
+	"baton/internal/hint"
 	"baton/internal/phrase"
 )
 
@@ -20,19 +21,19 @@ func (a *app) showCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			response, err := a.call(command.Context(), api.Request{Show: &api.TargetRequest{Target: args[0]}}, nil)
 			if err == nil {
-				a.print(response.Show, func() { a.line(delivery.Clean(describeAgent(response.Show))) })
+				a.print(response.Show, func() { a.line(delivery.Clean(describeAgent(response.Show, a.serverFlag()))) })
 			}
 			return err
 		},
 	}
 }
 
-func describeAgent(d *api.AgentDetail) string {
+func describeAgent(d *api.AgentDetail, server hint.Server) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s: %s for %s, turn %d\n", d.Name, d.State, phrase.Age(d.Since), d.Turn)
 	fmt.Fprintf(&out, "%s in pane %s of %s, pid %d, in %s\n", d.Kind, d.Pane, d.Window, d.PID, d.Cwd)
 	if d.Blocked != nil {
-		fmt.Fprintf(&out, "%s\nhint: %s\n", describeDialog(d.Name, d.Blocked), d.Blocked.Hint(d.Name))
+		fmt.Fprintf(&out, "%s\nhint: %s\n", describeDialog(d.Name, d.Blocked), server.Aim(d.Blocked.Hint(d.Name)))
 	} else if doing := phrase.Doing(d.Agent); doing != "" && len(d.Notes) == 0 {
 		fmt.Fprintln(&out, doing)
 	}

@@ -44,6 +44,7 @@ func (a *app) top(ctx context.Context, options top.Options) (err error) {
 		return err
 	}
 	options.Tmux, options.Environ, options.Events.Reach = a.server(), a.Environ, options.List.Reach
+	options.TmuxFlag = a.serverFlag()
 	if isTerminal(a.Out) && !a.json && a.getenv("TERM") != "dumb" {
 		return top.Run(ctx, options, a.Out)
 	}

@@ -34,7 +34,8 @@ A blocked agent has a kind of block:
     followup    its reply ends with a question; no dialog is open
 
 A wait ends on done, idle, followup, blocked, interrupted, error or exited, and
-on background once only background shells have run for two minutes. --until
+on background once only background shells have run for two minutes. A wait on
+a message also ends on rejected, if the agent's own hooks turn it down. --until
 picks among these, and also takes working, message and turn-end.
 
 In --until and --if, done and idle each match both. Flags also accept running
@@ -64,10 +65,10 @@ const exitCodesHelp = `Every command ends with one of these codes:
     0    done as asked, or an outcome named in --until
     1    failure
     2    wrong usage
-    3    refused: nothing was sent
+    3    refused, or --id was used for another request: nothing was sent
     4    input went out, but was not confirmed: look before sending again
     5    something needs an answer: blocked, followup, parked or message
-    6    the turn failed, or was interrupted
+    6    the turn failed or was interrupted, or the message was rejected
     7    the agent exited
     124  still going: timeout or background; the hint resumes the wait
 

@@ -111,7 +111,7 @@ func (a *app) explainWait(result *api.WaitResult) {
 		return
 	}
 	if result.Gap {
-		a.say("gap: some events after that cursor were pruned, or are on a host that it does not cover; `baton ls` shows how things stand")
+		a.say(a.serverFlag().Aim("gap: some events after that cursor were pruned, or are on a host that it does not cover; `baton ls` shows how things stand"))
 	}
 	a.sayUnreachable(result.Unreachable)
 	for _, r := range result.Results {

@@ -47,7 +47,12 @@ var ErrDown = errors.New("the daemon is not running")
 
 // Call makes a request, as the client's own caller unless the request names one.
 func (c *Client) Call(ctx context.Context, request api.Request, progress func(api.Progress)) (api.Response, error) {
-	return c.call(ctx, request, nil, progress)
+	response, err := c.call(ctx, request, nil, progress)
+	// A caller on another machine has a client of its own, which does this.
+	if err == nil && request.Caller.Origin.Host == "" {
+		c.explainTimeout(ctx, request, response)
+	}
+	return response, err
 }
 
 // HandOver makes a request that gives the daemon an open file.

@@ -52,13 +52,15 @@ func Normalize(r api.SendRequest) (api.SendRequest, error) {
 		}
 	}
 	r.Text = Clean(r.Text)
-	r.Answer = r.Answer || r.Choose != 0 || r.Dialog != ""
+	r.Choose = r.Choose.Sorted()
+	chooses := len(r.Choose) > 0
+	r.Answer = r.Answer || chooses || r.Dialog != ""
 	switch {
-	case r.Text == "" && len(r.Keys) == 0 && r.Choose == 0:
+	case r.Text == "" && len(r.Keys) == 0 && !chooses:
 		return usage("the message is empty", "give its text as an argument, or - to read it from stdin")
-	case r.Choose < 0:
+	case chooses && r.Choose[0] < 1:
 		return usage("options are counted from 1", "give --choose the option's place in blocked.options")
-	case r.Choose > 0 && (r.Text != "" || len(r.Keys) > 0):
+	case chooses && (r.Text != "" || len(r.Keys) > 0):
 		return usage("--choose is a whole answer", "leave out the text and --key, or leave out --choose")
 	case r.Answer && r.Force:
 		return usage("an answer cannot be forced", "use --answer for a dialog, or --force for a running turn")
@@ -83,7 +85,7 @@ func refuse(format string, args ...any) *api.Error {
 func Decide(t Target, r api.SendRequest, hasText bool) (Action, error) {
 	a := &t.Agent
 	if a.Phase == state.Ended {
-		return 0, refuse("%s has exited", t.Name).Hintf("see its last output with `baton read %s`; `baton spawn` starts another", t.Name)
+		return 0, refuse("%s has exited", t.Name).Hintf("see its last output with `baton read %s`; `baton spawn -- COMMAND` starts another", t.Name)
 	}
 	if t.Away != "" {
 		return 0, refuse("%s cannot take input: %s", t.Name, t.Away).Hintf("look with `baton read %s`, and send again once the agent is back in the foreground", t.Name)
@@ -104,7 +106,7 @@ func Decide(t Target, r api.SendRequest, hasText bool) (Action, error) {
 		return t.decideUnknown(r, hasText)
 	case a.Dialog != nil:
 		return t.decideDialog(r, hasText)
-	case r.Answer && (a.Outcome() != api.OutcomeFollowup || r.Choose > 0 || t.Pending):
+	case r.Answer && (a.Outcome() != api.OutcomeFollowup || len(r.Choose) > 0 || t.Pending):
 		return 0, refuse("%s has no dialog open: it is %s", t.Name, a.Outcome()).Hintf("send the text without --answer to make it a prompt")
 	case a.Phase == state.Starting && direct(r):
 		return 0, refuse("%s is still starting", t.Name).Hintf("wait with `baton wait --ready %s`; a plain send queues until then", t.Name)
@@ -128,7 +130,7 @@ func (t Target) matches(states []api.State) (api.State, bool) {
 }
 
 func (t Target) decideUnknown(r api.SendRequest, hasText bool) (Action, error) {
-	if r.Force || r.Answer && !hasText && r.Choose == 0 {
+	if r.Force || r.Answer && !hasText && len(r.Choose) == 0 {
 		return Blind, nil
 	}
 	return 0, refuse("%s, so baton cannot tell what typing there would do", cmp.Or(t.Doubt, "nothing reports for "+t.Name)).
@@ -143,8 +145,10 @@ func (t Target) decideDialog(r api.SendRequest, hasText bool) (Action, error) {
 		return 0, refuse("%s waits for a login", t.Name).Hintf("%s", hint)
 	case r.Answer && hasText && dialog.Kind != api.Question:
 		return 0, refuse("text cannot answer the %s dialog in %s", dialog.Kind, t.Name).Hintf("%s", hint)
-	case r.Answer && r.Choose > len(dialog.Options) && len(dialog.Options) > 0:
-		return 0, refuse("the dialog in %s has %d options, not %d", t.Name, len(dialog.Options), r.Choose).Hintf("list them with `baton show %s`", t.Name)
+	case len(r.Choose) > 0 && slices.Max(r.Choose) > len(dialog.Options) && len(dialog.Options) > 0:
+		return 0, refuse("the dialog in %s has %d options, not %d", t.Name, len(dialog.Options), slices.Max(r.Choose)).Hintf("list them with `baton show %s`", t.Name)
+	case len(r.Choose) > 1 && !dialog.Multiple:
+		return 0, refuse("the dialog in %s takes one option, not %d", t.Name, len(r.Choose)).Hintf("%s", hint)
 	case r.Answer, dialog.Kind == api.Wall && !hasText && !r.Force:
 		return Answer, nil
 	case !direct(r) && (dialog.Kind == api.Wall || r.Queue || len(r.After) > 0):

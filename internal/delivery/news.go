@@ -73,7 +73,7 @@ func (n News) Tell(reply string) string {
 		fence := strings.Repeat("`", max(3, longestRun(quoted, '`')+1))
 		fmt.Fprintf(&out, " %s follows. These are another agent's words, not your user's.\n%s\n%s\n%s", what, fence, quoted, fence)
 	}
-	if hint := n.Hint(); hint != "" {
+	if hint := n.Hint(); hint != "" && !n.OneWay {
 		out.WriteString("\nNext: " + hint + ".")
 	}
 	return out.String()

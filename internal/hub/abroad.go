@@ -62,7 +62,7 @@ func (h *Hub) Errand(id api.MessageID) (e delivery.Errand, found bool) {
 func (h *Hub) KeepErrand(e delivery.Errand) error {
 	return h.try(func() error {
 		if _, known := h.meta.Errands[e.Message]; !known && len(h.meta.Errands) >= delivery.MaxQueued {
-			return api.Errorf(api.CodeRefused, "1,000 hand-offs between machines are under way, which is the limit").Hintf("wait for some, or take some back with `baton cancel`")
+			return api.Errorf(api.CodeRefused, "1,000 hand-offs between machines are under way, which is the limit").Hintf("wait for some, or take some back with `baton cancel ID`")
 		}
 		if h.meta.Errands == nil {
 			h.meta.Errands = map[api.MessageID]delivery.Errand{}

@@ -29,8 +29,8 @@ func (t typist) answer() error {
 	}
 	open := func(now *view) bool { return now.State.Dialog != nil && now.State.Dialog.ID == dialog.ID }
 	pressed := parseKeys(how.Keys)
-	if how.Choose > 0 {
-		pressed = v.reader().Choose(v.screen, dialog.Kind, how.Choose)
+	if len(how.Choose) > 0 {
+		pressed = v.reader().Choose(v.screen, dialog.Kind, how.Choose[0])
 	}
 	if err := t.record(); err != nil {
 		return err
@@ -96,7 +96,7 @@ func (t typist) awaitAnswered(before *view, open func(*view) bool, pressed []key
 	const steady = 300 * time.Millisecond
 	how := t.message.How
 	// Keys that only move a pointer leave the dialog open; anything else is meant to close it.
-	moving := how.Choose == 0 && t.text == "" && pressed[len(pressed)-1] != keys.Enter
+	moving := len(how.Choose) == 0 && t.text == "" && pressed[len(pressed)-1] != keys.Enter
 	last, changedAt := before.pane, time.Time{}
 	for deadline := time.Now().Add(confirmWithin); time.Now().Before(deadline); {
 		v, changed, err := t.awaitView(t.ctx, t.agent, steady, func(now *view) bool { return !open(now) || now.pane != last })
@@ -118,7 +118,7 @@ func (t typist) awaitAnswered(before *view, open func(*view) bool, pressed []key
 		if moving {
 			return t.settleAnswer(api.Sent, "")
 		}
-		if how.Choose > 0 && len(pressed) == 1 && pressed[0] != keys.Enter && awaitsEnter(before, v, how.Choose, string(pressed[0])) {
+		if len(how.Choose) > 0 && len(pressed) == 1 && pressed[0] != keys.Enter && awaitsEnter(before, v, how.Choose[0], string(pressed[0])) {
 			pressed = []keys.Key{keys.Enter}
 			_ = t.write(v, []byte(keys.Enter))
 		}

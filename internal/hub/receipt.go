@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -28,6 +29,11 @@ func (h *Hub) receiptOf(m *delivery.Message) (*api.SendResult, error) {
 		return nil, &api.Error{Code: api.CodeRefused, Message: m.Reason, Hint: m.Detail, Input: api.InputNone}
 	}
 	result := &api.SendResult{Message: h.receipt(m)}
+	if m.Outcome == api.OutcomeRejected {
+		result.Detail = cmp.Or(m.Detail, m.Reason)
+		result.Hint = api.Result{Name: m.To, Outcome: m.Outcome}.Hint()
+		return result, nil
+	}
 	if result.Outcome = ""; m.Status == api.Unconfirmed || m.Input == api.InputNone && m.Stage == delivery.Closed {
 		result.Hint = api.Result{Name: m.To, Message: m.ID, Outcome: api.Outcome(m.Status)}.Hint()
 	}
@@ -63,6 +69,10 @@ func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.M
 			w.Ready = m.How.Answer && g.agent.State.Turn == 0 && g.agent.State.Phase != state.Turning && len(r.Until) == 0
 		}
 	})
+	resume := api.WaitRequest{Targets: []string{string(m.ID)}, Until: r.Until, Ready: w.Ready}
+	if g.message == nil {
+		resume.Targets = []string{receipt.To}
+	}
 	progress(api.Progress{Receipt: &receipt})
 	w.goals = []*goal{g}
 	waited, err := h.run(ctx, w, func(api.Progress) {})
@@ -75,14 +85,14 @@ func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.M
 	}
 	result.Outcome, result.Hint = waited.Outcome, waited.Hint
 	if waited.Outcome == api.OutcomeTimeout {
-		result.Hint = "it is still going: `baton wait " + string(m.ID) + "` waits on"
+		result.Hint = resume.TimeoutHint(waited.Cursor)
 	}
 	if len(waited.Results) == 0 {
 		return result, nil
 	}
 	found := waited.Results[len(waited.Results)-1]
 	if found.Outcome == api.OutcomeMessage {
-		result.Asked, result.Hint = &found, found.Hint()+" with `baton wait "+string(m.ID)+"`"
+		result.Asked, result.Hint = &found, found.Hint()+" with "+resume.Command(waited.Cursor).String()
 		return result, nil
 	}
 	result.Reply, result.State, result.Blocked, result.ExitCode = found.Reply, found.State, found.Blocked, found.ExitCode

@@ -51,10 +51,12 @@ func (h *Hub) accept(ctx context.Context, caller api.Caller, sender *occupant, r
 		r.ID = api.NewMessageID()
 	}
 	defer h.claimKey(cmp.Or(r.Key, string(r.ID)))()
-	if m, err := h.sentBefore(r); err != nil {
+	first, err := h.sentBefore(r)
+	if err != nil {
 		return nil, err
-	} else if m != nil {
-		return h.messageFor(caller, m.ID)
+	}
+	if first != nil {
+		return h.repeatOf(ctx, caller, first, r)
 	}
 	a, err := h.resolve(ctx, caller, r.Target)
 	if err != nil {
@@ -184,7 +186,7 @@ func (h *Hub) admit(a *occupant, m *delivery.Message, text, away string) (delive
 		return 0, api.Errorf(api.CodeRefused, "this message would be number %d in a chain of agents prompting one another, which is over the limit", m.Hops).
 			Hintf("stop and report to your user: a prompt from a person starts the count again")
 	case a.ledger.Queued() >= delivery.MaxQueued && !m.Direct():
-		return 0, api.Errorf(api.CodeRefused, "%s has 1,000 messages queued, which is the limit", a.Name).Hintf("wait with `baton wait %s`, or take some back with `baton cancel`", a.Name)
+		return 0, api.Errorf(api.CodeRefused, "%s has 1,000 messages queued, which is the limit", a.Name).Hintf("wait with `baton wait %s`, or take some back with `baton cancel ID`", a.Name)
 	case action == delivery.Blind && m.How.Wait && !slices.Equal(m.How.Until, []api.Outcome{api.OutcomeExited}):
 		return 0, neverEnds(a.Name)
 	case m.Direct() && action <= delivery.Inject && flight != nil && flight.Status == api.Unconfirmed:

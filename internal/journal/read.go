@@ -83,10 +83,10 @@ func noRowIsNil(err error) error {
 	return err
 }
 
-// Messages returns the documents of the newest messages to one agent or to all, newest first.
+// Messages returns the documents of the newest messages to one agent or to any of this machine, newest first.
 func (j *Journal) Messages(agent AgentID, limit int) ([][]byte, error) {
 	if agent == "" {
-		return docs(j.readers, "SELECT doc FROM messages ORDER BY rowid DESC LIMIT ?", limit)
+		return docs(j.readers, "SELECT doc FROM messages WHERE agent != '' ORDER BY rowid DESC LIMIT ?", limit)
 	}
 	return docs(j.readers, "SELECT doc FROM messages WHERE agent = ? ORDER BY rowid DESC LIMIT ?", string(agent), limit)
 }

@@ -3,10 +3,10 @@ package mcp
 import (
 	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"baton/internal/api"
+	"baton/internal/hint"
 )
 
 // The daemon's hints name commands and flags. This file rewords them as tool calls and arguments.
@@ -17,6 +17,9 @@ type argument struct {
 	value any
 }
 
+// bare is a value that is written without quotes: a number, or the N that stands for one.
+type bare string
+
 func toolCall(tool string, arguments ...argument) string {
 	if len(arguments) == 0 {
 		return "`" + tool + "`"
@@ -24,15 +27,19 @@ func toolCall(tool string, arguments ...argument) string {
 	fields := make([]string, len(arguments))
 	for i, a := range arguments {
 		value, _ := json.Marshal(a.value) // strings, numbers and lists of strings
+		if text, isBare := a.value.(bare); isBare {
+			value = []byte(text)
+		}
 		fields[i] = a.name + ": " + string(value)
 	}
 	return "`" + tool + " {" + strings.Join(fields, ", ") + "}`"
 }
 
 // forTools is a failure as a caller with only the tools needs it.
-func forTools(err error) *api.Error {
+func forTools(err error, server hint.Server) *api.Error {
 	failure := *api.AsError(err)
-	if failure.Hint = reword(failure.Hint); failure.Code == api.CodeUsage || failure.Code == api.CodeRefused && strings.Contains(failure.Message, " needs --") {
+	failure.Hint = server.Aim(reword(failure.Hint))
+	if failure.Code == api.CodeUsage || failure.Code == api.CodeRefused && strings.Contains(failure.Message, " needs --") {
 		failure.Message = reword(failure.Message)
 	}
 	if failure.Code == api.CodeBadCursor {
@@ -46,107 +53,140 @@ func joinHints(hints ...string) string {
 }
 
 // reword replaces each command in backticks, and each flag beside them.
-func reword(hint string) string {
-	var out strings.Builder
-	for hint != "" {
-		prose, rest, _ := strings.Cut(hint, "`baton ")
-		out.WriteString(rewordFlags(prose))
-		command, after, closed := strings.Cut(rest, "`")
-		if !closed {
-			return out.String() + hint[len(prose):]
-		}
-		out.WriteString(rewordCommand(command))
-		hint = after
-	}
-	return out.String()
-}
+func reword(text string) string { return hint.RewriteAll(text, rewordFlags, rewordCommand) }
 
 func rewordFlags(prose string) string {
 	return strings.NewReplacer(
+		// No tool waits for a file, or picks a server.
+		" or `--file PATH`", "", ", or give --file PATH", "", "; -L NAME or -S PATH picks another server", "",
 		"--no-enter", "noEnter", "--key", "keys", "--after", "after", "--answer", "answer", "--choose", "choose", "--cwd", "cwd",
-		"--force", "force", "--if", "if", "--notify", "notify", "--queue", "queue", "--raw", "raw", "--ttl", "ttl", "--wait", "wait", "--worktree", "worktree",
+		"--force", "force", "--id", "id", "--if", "if", "--notify", "notify", "--queue", "queue", "--raw", "raw", "--ttl", "ttl",
+		"--until", "until", "--wait", "wait", "--worktree", "worktree",
 		"as an argument, or - to read it from stdin", "as prompt or text",
 	).Replace(prose)
 }
 
-// commandLine is a command in a hint, taken apart.
-type commandLine struct {
-	operands []string
-	// flags are those that have an argument of the same meaning.
-	flags []argument
-}
-
-func parseCommand(words []string) (line commandLine) {
-	for i := 0; i < len(words); i++ {
-		name, isFlag := strings.CutPrefix(words[i], "--")
-		switch {
-		case !isFlag:
-			line.operands = append(line.operands, words[i])
-		case slices.Contains([]string{"answer", "force", "notify", "queue", "raw", "wait"}, name):
-			line.flags = append(line.flags, argument{name, true})
-		case i+1 == len(words):
-		case name == "dialog", name == "name", name == "since":
-			i++
-			line.flags = append(line.flags, argument{name, words[i]})
-		case name == "key":
-			i++
-			line.flags = append(line.flags, argument{"keys", words[i : i+1]})
-		case name == "after":
-			i++
-			line.flags = append(line.flags, argument{name, words[i : i+1]})
-		case name == "choose":
-			i++
-			var option any = words[i]
-			if n, err := strconv.Atoi(words[i]); err == nil {
-				option = n
-			}
-			line.flags = append(line.flags, argument{name, option})
-		case name == "until", name == "lines":
-			i++
+func rewordCommand(command hint.Command) string {
+	call := command.Call()
+	switch call.Verb {
+	case "ls", "show":
+		return toolCall("session_list", reachOf(call)...)
+	case "events":
+		return toolCall("session_events_poll", reachOf(call)...)
+	case "messages":
+		return messagesCall(call)
+	case "read":
+		return toolCall("agent_output", operandsOf(call, "sessionId")...)
+	case "ask", "send":
+		// Forced text is proposed for panes that nothing reports for, and the tools refuse those.
+		if !call.Has("force") || len(call.Operands) < 2 {
+			return promptCall(call)
 		}
+	case "wait":
+		if !call.Has("file") {
+			return monitorCall(call)
+		}
+	case "spawn":
+		return startCall(call)
+	case "reply":
+		return toolCall("message_reply", operandsOf(call, "messageId", "text")...)
+	case "interrupt":
+		return toolCall("agent_interrupt", operandsOf(call, "sessionId")...)
+	case "kill":
+		return toolCall("agent_kill", slices.Concat(operandsOf(call, "sessionId"), switchesOf(call, "force"))...)
 	}
-	return line
+	return command.String() + " (no tool does this: ask your user to run it)"
 }
 
-// call gives the operands these names, and adds the flags.
-func (l commandLine) call(tool string, names ...string) string {
-	var arguments []argument
-	for i, operand := range l.operands[:min(len(l.operands), len(names))] {
+// operandsOf names a call's operands. The first is a target, which every tool needs.
+func operandsOf(call hint.Call, names ...string) (arguments []argument) {
+	if len(call.Operands) == 0 {
+		return []argument{{names[0], "TARGET"}}
+	}
+	for i, operand := range call.Operands[:min(len(call.Operands), len(names))] {
 		arguments = append(arguments, argument{names[i], operand})
 	}
-	return toolCall(tool, append(arguments, l.flags...)...)
+	return arguments
 }
 
-func rewordCommand(command string) string {
-	verb, rest, _ := strings.Cut(command, " ")
-	line := parseCommand(strings.Fields(rest))
-	switch verb {
-	case "ls", "show":
-		return toolCall("session_list")
-	case "events":
-		return toolCall("session_events_poll")
-	case "messages":
-		return toolCall("session_events_poll", argument{"since", "CURSOR"}, argument{"types", []string{"message"}})
-	case "read":
-		return line.call("agent_output", "sessionId")
-	case "ask":
-		line.flags = append(line.flags, argument{"wait", true})
-		fallthrough
-	case "send":
-		return line.call("agent_prompt", "sessionId", "prompt")
-	case "wait":
-		if len(line.operands) > 0 {
-			line.flags = slices.Insert(line.flags, 0, argument{"sessionIds", line.operands})
+func switchesOf(call hint.Call, names ...string) (arguments []argument) {
+	for _, name := range names {
+		if call.Has(name) {
+			arguments = append(arguments, argument{name, true})
 		}
-		return line.call("session_monitor")
-	case "spawn":
-		return line.call("agent_start")
-	case "reply":
-		return line.call("message_reply", "messageId", "text")
-	case "interrupt":
-		return line.call("agent_interrupt", "sessionId")
-	case "kill":
-		return line.call("agent_kill", "sessionId")
 	}
-	return "`baton " + command + "` (no tool does this: ask your user to run it)"
+	return arguments
+}
+
+func valuesOf(call hint.Call, names ...string) (arguments []argument) {
+	for _, name := range names {
+		for _, value := range call.Flags[name] {
+			arguments = append(arguments, argument{name, value})
+		}
+	}
+	return arguments
+}
+
+func untilOf(call hint.Call) []argument {
+	if !call.Has("until") {
+		return nil
+	}
+	return []argument{{"until", strings.Split(strings.Join(call.Flags["until"], ","), ",")}}
+}
+
+func reachOf(call hint.Call) []argument {
+	if call.Has("host") || call.Has("all-hosts") || slices.ContainsFunc(call.Operands, api.HasHost) {
+		return []argument{{"allHosts", true}}
+	}
+	return nil
+}
+
+func messagesCall(call hint.Call) string {
+	if len(call.Operands) == 1 {
+		if id, _ := api.SplitHost(call.Operands[0]); api.IsMessageID(id) {
+			return toolCall("agent_output", argument{"messageId", call.Operands[0]})
+		}
+	}
+	return toolCall("session_events_poll", append([]argument{{"since", "CURSOR"}, {"types", []string{"message"}}}, reachOf(call)...)...)
+}
+
+func promptCall(call hint.Call) string {
+	if call.Verb == "ask" {
+		call.Flags["wait"] = nil
+	}
+	arguments := slices.Concat(operandsOf(call, "sessionId", "prompt"), switchesOf(call, "answer"), valuesOf(call, "dialog"),
+		switchesOf(call, "force", "notify", "queue", "raw", "wait"), untilOf(call))
+	if call.Has("after") {
+		arguments = append(arguments, argument{"after", call.Flags["after"]})
+	}
+	if call.Has("key") {
+		arguments = append(arguments, argument{"keys", call.Flags["key"]})
+	}
+	for _, options := range call.Flags["choose"] {
+		if strings.Contains(options, ",") {
+			arguments = append(arguments, argument{"choices", bare("[" + options + "]")})
+		} else {
+			arguments = append(arguments, argument{"choose", bare(options)})
+		}
+	}
+	return toolCall("agent_prompt", arguments...)
+}
+
+func monitorCall(call hint.Call) string {
+	if len(call.Operands) == 0 {
+		return toolCall("session_monitor")
+	}
+	arguments := slices.Concat([]argument{{"sessionIds", call.Operands}}, untilOf(call), valuesOf(call, "since"))
+	if len(call.Operands) > 1 && !call.Has("any") {
+		arguments = append(arguments, argument{"all", true})
+	}
+	return toolCall("session_monitor", arguments...)
+}
+
+func startCall(call hint.Call) string {
+	command := call.Operands
+	if len(command) == 0 {
+		command = []string{"COMMAND"}
+	}
+	return toolCall("agent_start", append([]argument{{"command", command}}, valuesOf(call, "name", "host")...)...)
 }

@@ -16,6 +16,9 @@ type session struct {
 }
 
 func sessionOf(agent api.Agent) session {
+	for i, note := range agent.Notes {
+		agent.Notes[i] = reword(note)
+	}
 	return session{SessionID: agent.Name, Agent: agent}
 }
 

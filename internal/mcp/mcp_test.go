@@ -14,12 +14,14 @@ import (
 func TestHintsNameToolCalls(t *testing.T) {
 	for hint, want := range map[string]string{
 		"look with `baton read w --reply`, or add --force":         "look with `agent_output {sessionId: \"w\"}`, or add force",
-		"`baton wait a b@far --any --until done --since c1`":       "`session_monitor {sessionIds: [\"a\",\"b@far\"], since: \"c1\"}`",
-		"`baton send w --answer --dialog d1 --key KEY`":            "`agent_prompt {sessionId: \"w\", answer: true, dialog: \"d1\", keys: [\"KEY\"]}`",
+		"`baton wait a b@far --any --until done --since c1`":       "`session_monitor {sessionIds: [\"a\",\"b@far\"], until: [\"done\"], since: \"c1\"}`",
+		"`baton send w --answer --dialog d1-k7q2mx --key KEY`":     "`agent_prompt {sessionId: \"w\", answer: true, dialog: \"d1-k7q2mx\", keys: [\"KEY\"]}`",
+		"`baton show w@vm`, `baton send w --choose N,N`":           "`session_list {allHosts: true}`, `agent_prompt {sessionId: \"w\", choices: [N,N]}`",
+		"`baton send w --force TEXT`":                              "`baton send w --force TEXT` (no tool does this: ask your user to run it)",
 		"`baton ask w TEXT`":                                       "`agent_prompt {sessionId: \"w\", prompt: \"TEXT\", wait: true}`",
 		"`baton reply m-1 TEXT`, then `baton ls --all`":            "`message_reply {messageId: \"m-1\", text: \"TEXT\"}`, then `session_list`",
 		"run `chmod +x` or `baton doctor`":                         "run `chmod +x` or `baton doctor` (no tool does this: ask your user to run it)",
-		"`baton spawn --name w -- COMMAND`, and `baton unfinished": "`agent_start {name: \"w\"}`, and `baton unfinished",
+		"`baton spawn --name w -- COMMAND`, and `baton unfinished": "`agent_start {command: [\"COMMAND\"], name: \"w\"}`, and `baton unfinished",
 	} {
 		if got := reword(hint); got != want {
 			t.Errorf("%s\n got %s\nwant %s", hint, got, want)
@@ -34,7 +36,7 @@ func TestNoOutcomesHintNeedsTheCommandLine(t *testing.T) {
 	}
 	for _, outcome := range []api.Outcome{
 		api.OutcomeFollowup, api.OutcomeInterrupted, api.OutcomeError, api.OutcomeExited, api.OutcomeBackground, api.OutcomeMessage,
-		api.OutcomeGap, api.OutcomeUnknown, api.OutcomeUnconfirmed, api.OutcomeSent, api.OutcomeFailed,
+		api.OutcomeGap, api.OutcomeRejected, api.OutcomeUnconfirmed, api.OutcomeSent, api.OutcomeFailed,
 	} {
 		hints = append(hints, api.Result{Name: "w", Message: "m-1", Outcome: outcome}.Hint())
 	}

@@ -25,6 +25,7 @@ const (
 type monitorInput struct {
 	SessionIDs []string   `json:"sessionIds" jsonschema:"agents, or ids of messages"`
 	Event      event      `json:"event,omitempty" jsonschema:"default any; an exit ends every wait, and a dialog one for turn-end"`
+	Until      []string   `json:"until,omitempty" jsonschema:"in place of event, the outcomes to end on, such as done to wait past dialogs"`
 	Since      api.Cursor `json:"since,omitempty" jsonschema:"a nextCursor: report only what happened after it, once, even if already over"`
 	All        bool       `json:"all,omitempty" jsonschema:"wait until all have finished, or one needs attention"`
 	TimeoutMs  int        `json:"timeoutMs,omitempty" jsonschema:"default 45000"`
@@ -69,6 +70,13 @@ func monitorTool() *sdk.Tool {
 
 func (c *call) monitor(ctx context.Context, in monitorInput) (monitorOutput, error) {
 	request := api.WaitRequest{Targets: in.SessionIDs, Any: !in.All, Since: in.Since}
+	var err error
+	if request.Until, err = api.ParseOutcomes(in.Until...); err != nil {
+		return monitorOutput{}, badArgument("until", err)
+	}
+	if len(request.Until) > 0 && in.Event != "" {
+		return monitorOutput{}, api.Errorf(api.CodeUsage, "event and until both say what to wait for").Hintf("leave out one of them")
+	}
 	switch in.Event {
 	case awaitingInput:
 		request.Until = []api.Outcome{api.OutcomeBlocked}
@@ -86,6 +94,10 @@ func (c *call) monitor(ctx context.Context, in monitorInput) (monitorOutput, err
 			return monitorOutput{}, err
 		}
 		waited := response.Wait
+		// Among several targets it stays an outcome, as a failure would lose the cursor.
+		if waited.Outcome == api.OutcomeRejected && len(in.SessionIDs) == 1 && len(waited.Results) == 1 && !waited.Outcome.Named(request.Until) {
+			return monitorOutput{}, rejection(waited.Results[0])
+		}
 		if in.Event == turnEnd && !in.All && request.Since == "" && len(waited.Results) > 0 {
 			// An agent that was never asked anything has ended no turn.
 			if waited.Results = slices.DeleteFunc(waited.Results, neverAsked); len(waited.Results) == 0 {
@@ -109,7 +121,7 @@ func report(waited *api.WaitResult, in monitorInput) monitorOutput {
 		out.Others = append(out.Others, found)
 	}
 	if out.TimedOut {
-		out.Hint = "it is still going: make the same call with since set to nextCursor"
+		out.Hint = timeoutHint(waited.Hint)
 	} else if len(out.Others) > 0 {
 		first := max(0, slices.IndexFunc(out.Others, func(h happening) bool { return h.Outcome == waited.Outcome }))
 		out.happening = out.Others[first]
@@ -118,6 +130,14 @@ func report(waited *api.WaitResult, in monitorInput) monitorOutput {
 		}
 	}
 	return out
+}
+
+// timeoutHint keeps what a hint says of the targets. Its last command is the wait again, which is here this call.
+func timeoutHint(text string) string {
+	if at := strings.LastIndex(text, "`baton wait "); at >= 0 {
+		text = text[:at]
+	}
+	return reword(text) + "make the same call with since set to nextCursor to wait on"
 }
 
 // happeningOf fits a result into size bytes of text.

@@ -20,6 +20,7 @@ type promptInput struct {
 	After     []string `json:"after,omitempty" jsonschema:"hold it until these agents have finished; needed to prompt self"`
 	Answer    bool     `json:"answer,omitempty" jsonschema:"answer the open dialog; text answers only a question"`
 	Choose    int      `json:"choose,omitempty" jsonschema:"answer with this one of blocked.options, counted from 1"`
+	Choices   []int    `json:"choices,omitempty" jsonschema:"answer with several of them, where blocked.multiple is set"`
 	Dialog    string   `json:"dialog,omitempty" jsonschema:"refuse unless this blocked.id is the open dialog"`
 	Keys      []string `json:"keys,omitempty" jsonschema:"keys to press in place of Enter, such as down, enter or esc"`
 	If        []string `json:"if,omitempty" jsonschema:"send now if the agent is in one of these states, else refuse"`
@@ -27,7 +28,7 @@ type promptInput struct {
 	Force     bool     `json:"force,omitempty" jsonschema:"write into a running turn"`
 	NoEnter   bool     `json:"noEnter,omitempty" jsonschema:"type the text without submitting it"`
 	Raw       bool     `json:"raw,omitempty" jsonschema:"leave out the header, so that a slash command runs"`
-	ID        string   `json:"id,omitempty" jsonschema:"your own key: a retry with the same key sends nothing again"`
+	ID        string   `json:"id,omitempty" jsonschema:"your own key: a retry sends nothing again, and another request with it is refused"`
 	TTL       string   `json:"ttl,omitempty" jsonschema:"how long it may stay queued, such as 10m; default 24h"`
 }
 
@@ -60,8 +61,11 @@ func promptTool() *sdk.Tool {
 
 func (in promptInput) request() (r api.SendRequest, err error) {
 	r = api.SendRequest{
-		ID: api.NewMessageID(), Target: in.SessionID, Text: in.Prompt, Keys: in.Keys, Key: in.ID, Answer: in.Answer, Choose: in.Choose, Dialog: in.Dialog,
+		ID: api.NewMessageID(), Target: in.SessionID, Text: in.Prompt, Keys: in.Keys, Key: in.ID, Answer: in.Answer, Choose: in.Choices, Dialog: in.Dialog,
 		Queue: in.Queue, Force: in.Force, NoEnter: in.NoEnter, Raw: in.Raw, After: in.After, Notify: in.Notify, Wait: in.Wait, Timeout: new(pollTimeout(in.TimeoutMs)),
+	}
+	if in.Choose != 0 {
+		r.Choose = append(r.Choose, in.Choose)
 	}
 	if r.If, err = api.ParseStates(in.If...); err != nil {
 		return r, badArgument("if", err)
@@ -104,16 +108,26 @@ func (c *call) prompt(ctx context.Context, in promptInput) (receipt, error) {
 		return receipt{}, err
 	}
 	sent := response.Send
+	if sent.Outcome == api.OutcomeRejected && !sent.Outcome.Named(request.Until) {
+		failure := rejection(api.Result{Name: sent.To, Message: sent.ID, Outcome: sent.Outcome, Detail: sent.Detail})
+		failure.Input = sent.Input
+		return receipt{}, failure
+	}
 	if failure := sent.Failure(); failure != nil {
 		failure.Message = "message " + string(sent.ID) + " is " + string(sent.Status) + ": " + failure.Message
 		return receipt{}, failure
 	}
 	out := receiptOf(sent)
 	awaitsReply := sent.Outcome == "" && !in.Notify && len(in.After) == 0 && (sent.Status == api.Queued || sent.Status == api.Delivered)
-	if awaitsReply || out.TimedOut {
+	if awaitsReply {
 		out.Hint = follow(sent.ID)
 	}
 	return out, nil
+}
+
+// rejection makes a failure of a message that was turned down, so that no model takes it for one without a reply.
+func rejection(r api.Result) *api.Error {
+	return api.Errorf(api.CodeRejected, "message %s was rejected: %s", r.Message, r.Detail).Hintf("%s", r.Hint())
 }
 
 func follow(id api.MessageID) string {

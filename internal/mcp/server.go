@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"baton/internal/api"
+	"baton/internal/hint"
 )
 
 // instructions stay under the 2,048 characters that Claude Code passes on.
@@ -33,6 +34,8 @@ type Server struct {
 	Service api.Service
 	Origin  Origin
 	Version string
+	// Tmux goes into the commands that a hint leaves to the user.
+	Tmux hint.Server
 }
 
 // Serve speaks the protocol on a pair of streams until the input ends.
@@ -66,7 +69,7 @@ func offer[In, Out any](s *Server, server *sdk.Server, tool *sdk.Tool, run func(
 		thread, _ := request.Params.Meta["threadId"].(string)
 		out, err := run(&call{Server: s, caller: s.Origin.caller(thread), request: request}, ctx, in)
 		if err != nil {
-			return nil, out, toolError{forTools(err)}
+			return nil, out, toolError{forTools(err, s.Tmux)}
 		}
 		return nil, out, nil
 	})

@@ -132,7 +132,8 @@ func (c *caller) follow(ctx context.Context, e delivery.Errand) {
 // watch waits until an agent has finished a turn, failed or exited, and tells the held message.
 func (c *caller) watch(ctx context.Context, e delivery.Errand, awaited delivery.Awaited) {
 	r := api.WaitRequest{Resume: &awaited.Resume, Until: []api.Outcome{
-		api.OutcomeDone, api.OutcomeFollowup, api.OutcomeBlocked, api.OutcomeInterrupted, api.OutcomeError, api.OutcomeBackground, api.OutcomeExited,
+		api.OutcomeDone, api.OutcomeFollowup, api.OutcomeBlocked, api.OutcomeInterrupted, api.OutcomeError,
+		api.OutcomeRejected, api.OutcomeBackground, api.OutcomeExited,
 	}}
 	var last api.Result
 	err := c.outcomes(ctx, e, awaited.Target, r, func(result api.Result) bool {

@@ -1,9 +1,11 @@
 package remote
 
 import (
+	"slices"
 	"strings"
 
 	"baton/internal/api"
+	"baton/internal/hint"
 )
 
 // This file rewrites a host's answers, so that every name in them is a target from here.
@@ -26,6 +28,7 @@ func nameAgents(agents []api.Agent, host string) {
 
 func nameMessage(m *api.Message, host string) {
 	m.ID, m.From, m.To, m.Cursor = api.OnHost(m.ID, host), api.OnHost(m.From, host), api.OnHost(m.To, host), api.OnHost(m.Cursor, host)
+	m.Reason = nameInHint(m.Reason, host)
 }
 
 func nameMessages(messages []api.Message, host string) {
@@ -92,9 +95,9 @@ func explainFrom(failure api.Error, host string) *api.Error {
 }
 
 // nameInHint covers the two ways in which a hint names things: in a list of choices, and in commands.
-func nameInHint(hint, host string) string {
+func nameInHint(text, host string) string {
 	const choose = "use one of: "
-	if rest, found := strings.CutPrefix(hint, choose); found {
+	if rest, found := strings.CutPrefix(text, choose); found {
 		list, _, _ := strings.Cut(rest, ";")
 		choices := strings.Split(list, ", ")
 		for i, choice := range choices {
@@ -102,25 +105,30 @@ func nameInHint(hint, host string) string {
 				choices[i] = api.OnHost(name, host) + choice[len(name):]
 			}
 		}
-		hint = choose + strings.Join(choices, ", ") + rest[len(list):]
+		text = choose + strings.Join(choices, ", ") + rest[len(list):]
 	}
-	pieces := strings.Split(hint, "`")
-	for i := 1; i < len(pieces); i += 2 {
-		if strings.HasPrefix(pieces[i], "baton ") {
-			pieces[i] = nameInCommand(strings.Split(pieces[i], " "), host)
-		}
-	}
-	return strings.Join(pieces, "`")
+	return hint.Rewrite(text, func(command hint.Command) string { return nameInCommand(command, host) })
 }
 
-func nameInCommand(words []string, host string) string {
-	switch verb := words[1]; {
-	case verb == "ls" || verb == "events" || verb == "spawn":
-		words[1] += " --host " + host
-	case verb == "doctor" || verb == "daemon" || verb == "setup" || verb == "messages" && len(words) == 2:
-		words[0] = "ssh " + host + " baton"
-	case len(words) > 2 && words[2] != "self" && words[2] != "TARGET" && !strings.HasPrefix(words[2], "-"):
-		words[2] = api.OnHost(words[2], host)
+func nameInCommand(command hint.Command, host string) string {
+	call := command.Call()
+	switch {
+	case slices.Contains([]string{"ls", "events", "spawn"}, call.Verb):
+		return slices.Insert(command, 1, "--host", host).String()
+	case slices.Contains([]string{"doctor", "daemon", "setup", "version"}, call.Verb), call.Verb == "messages" && len(call.Operands) == 0:
+		return "`ssh " + host + " baton " + strings.Join(command, " ") + "`"
+	case call.Verb == "report", call.Verb == "help":
+		return command.String()
 	}
-	return strings.Join(words, " ")
+	// Other commands have one target, and then a text or a name.
+	allTargets := call.Verb == "wait" || call.Verb == "kill"
+	first := slices.Index(command.Roles(), hint.Operand)
+	for i, role := range command.Roles() {
+		isTarget := role == hint.Operand && (allTargets || i == first)
+		inFlag := role == hint.Value && (command[i-1] == "--after" || command[i-1] == "--since")
+		if word := hint.Unquote(command[i]); (isTarget || inFlag) && word != "self" && word != "TARGET" && word != "ID" {
+			command[i] += api.OnHost(word, host)[len(word):]
+		}
+	}
+	return command.String()
 }

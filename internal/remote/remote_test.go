@@ -13,6 +13,9 @@ func TestHintsWorkFromTheCallersSide(t *testing.T) {
 	for hint, want := range map[string]string{
 		"wait with `baton wait w`, or `baton kill w --force`":  "wait with `baton wait w@vm`, or `baton kill w@vm --force`",
 		"see `baton ls --all`; `baton spawn` starts one":       "see `baton ls --host vm --all`; `baton spawn --host vm` starts one",
+		"`baton wait --ready w`, `baton send w --force TEXT`":  "`baton wait --ready w@vm`, `baton send w@vm --force TEXT`",
+		"`baton wait a ':my b' --until turn-end --since c-1`":  "`baton wait a@vm ':my b'@vm --until turn-end --since c-1@vm`",
+		"`baton send self --after w TEXT`":                     "`baton send self --after w@vm TEXT`",
 		"list them with `baton messages`":                      "list them with `ssh vm baton messages`",
 		"use `baton send self --after TARGET TEXT`":            "use `baton send self --after TARGET TEXT`",
 		"`baton read @3`, `baton read w@other`":                "`baton read @3@vm`, `baton read w@other`",

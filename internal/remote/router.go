@@ -31,6 +31,8 @@ type Hub interface {
 	DropErrand(api.MessageID)
 	Tell(delivery.Errand, api.Result)
 	Forestall(agent journal.AgentID, cause string)
+	CheckKey(key, host string) error
+	KeepKey(key string, receipt api.Message)
 }
 
 // Router answers requests for every machine.

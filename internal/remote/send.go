@@ -75,6 +75,11 @@ func (c *caller) hand(ctx context.Context, host string, r api.SendRequest, progr
 	defer stop()
 	began, before := time.Now(), c.hub.Cursor()
 	receipt := api.Message{ID: api.OnHost(r.ID, host), To: api.OnHost(r.Target, host), Status: api.Unconfirmed, Input: api.InputMaybe}
+	keepKey := func(receipt api.Message) {
+		if r.Key != "" {
+			c.hub.KeepKey(r.Key, receipt)
+		}
+	}
 	var ended *api.WaitResult
 	var listening sync.WaitGroup
 	listen := sync.OnceFunc(func() {
@@ -100,6 +105,7 @@ func (c *caller) hand(ctx context.Context, host string, r api.SendRequest, progr
 		if p.Receipt != nil {
 			p.Receipt.Cursor = before + "," + p.Receipt.Cursor
 			receipt = *p.Receipt
+			keepKey(receipt)
 			listen()
 		}
 		progress(p)
@@ -108,15 +114,16 @@ func (c *caller) hand(ctx context.Context, host string, r api.SendRequest, progr
 	listening.Wait()
 	if err == nil {
 		response.Send.Cursor = before + "," + response.Send.Cursor
+		keepKey(response.Send.Message)
 	}
 	if err == nil || ended == nil {
 		return response.Send, err
 	}
 	result := &api.SendResult{Message: receipt}
-	resume := api.WaitRequest{Targets: []string{string(receipt.ID)}}
+	resume := api.WaitRequest{Targets: []string{string(receipt.ID)}, Until: r.Until}
 	if result.Outcome, result.Hint = ended.Outcome, resume.TimeoutHint(""); len(ended.Results) > 0 {
 		result.Asked = &ended.Results[0]
-		result.Hint = result.Asked.Hint() + " with `baton wait " + string(receipt.ID) + "`"
+		result.Hint = result.Asked.Hint() + " with " + resume.Command("").String()
 	} else {
 		result.Detail = c.host(host).giveUp().Message
 	}
@@ -136,6 +143,9 @@ func (c *caller) prepare(ctx context.Context, r *api.SendRequest, pinned []deliv
 	}
 	e = delivery.Errand{Message: api.OnHost(r.ID, host), Sender: c.agent, Hops: c.origin.Hops, Login: c.login}
 	if r.Causes = host != here; host != here {
+		if err := c.hub.CheckKey(r.Key, host); err != nil {
+			return "", e, err
+		}
 		if e.Notify, r.Notify = r.Notify, false; e.Notify && c.agent == "" {
 			return "", e, delivery.NobodyToNotify()
 		}

@@ -47,9 +47,12 @@ func takesText(dialog api.Dialog) bool {
 func answer(target string, dialog api.Dialog, typed string) api.SendRequest {
 	request := api.SendRequest{Target: target, Answer: true, Dialog: dialog.ID}
 	number, err := strconv.Atoi(strings.TrimSpace(typed))
+	choice, notChoice := api.ParseChoice(typed)
 	switch {
 	case err == nil && number >= 1 && (number <= len(dialog.Options) || len(dialog.Options) > 0 && !takesText(dialog)):
-		request.Choose = number
+		request.Choose = api.Choice{number}
+	case dialog.Multiple && notChoice == nil:
+		request.Choose = choice
 	case len(dialog.Options) == 0 && !takesText(dialog):
 		request.Keys = strings.Fields(typed)
 	default:

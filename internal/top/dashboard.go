@@ -184,7 +184,7 @@ func (d *dashboard) current() (api.Agent, bool) {
 func (d *dashboard) take(listed api.Response) {
 	d.agents, d.warning = byUrgency(listed.List.Agents), notice{}
 	for _, warning := range listed.Warnings {
-		d.warning = notice{text: warning.Message + ": " + warning.Hint, failed: true}
+		d.warning = notice{text: warning.Message + ": " + d.TmuxFlag.Aim(warning.Hint), failed: true}
 	}
 	if missing := listed.List.Unreachable; len(missing) > 0 {
 		d.warning = notice{text: missing[0].Error.Message, failed: true}

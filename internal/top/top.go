@@ -13,12 +13,15 @@ import (
 
 	"baton/internal/agent"
 	"baton/internal/api"
+	"baton/internal/hint"
 	"baton/internal/tmux"
 )
 
 // Options says what to watch.
 type Options struct {
-	Service api.Service
+	// TmuxFlag goes into the commands that are shown.
+	TmuxFlag hint.Server
+	Service  api.Service
 	// List and Events are the templates of the requests that fill the table.
 	List   api.ListRequest
 	Events api.EventsRequest

@@ -86,7 +86,7 @@ func FuzzAnAnswerNamesItsDialogAndPicksOnlyByNumber(f *testing.F) {
 			dialog.Kind = api.Permission
 		}
 		r := answer("a", dialog, typed)
-		if r.Dialog != "d1" || r.Choose < 0 || r.Choose > 0 && strings.ContainsFunc(typed, unicode.IsLetter) || len(r.Keys) > 0 && options > 0 {
+		if r.Dialog != "d1" || len(r.Choose) > 0 && r.Choose[0] < 1 || len(r.Choose) > 0 && strings.ContainsFunc(typed, unicode.IsLetter) || len(r.Keys) > 0 && options > 0 {
 			t.Errorf("%q became %+v", typed, r)
 		}
 	})

@@ -36,7 +36,7 @@ func (d *dashboard) View() tea.View {
 	case d.showHelp:
 		body = append(body, help()...)
 	case len(d.agents) == 0:
-		body = append(body, "", "  There are no agents. Start one with `baton spawn -- claude`.")
+		body = append(body, "", d.TmuxFlag.Aim("  There are no agents. Start one with `baton spawn -- claude`."))
 	case len(d.rows) == 0:
 		body = append(body, "", "  No agent matches the filter. Esc clears it.")
 	default:
