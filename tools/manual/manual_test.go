@@ -27,7 +27,7 @@ func TestManShowsCommandsAndTopics(t *testing.T) {
 	}
 	for page, phrases := range map[string][]string{
 		"baton":            {"baton-send(1)", "baton-states(1)"},
-		"baton-send":       {"baton send TARGET [TEXT | -]", "--no-enter", "--notify - < task.md"},
+		"baton-send":       {"baton send TARGET [TEXT] [-]", "--no-enter", "--notify - < task.md"},
 		"baton-exit-codes": {"3    refused: nothing was sent\n"},
 	} {
 		man := exec.Command("man", "-M", filepath.Join(share, "man"), page)
