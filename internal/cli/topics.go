@@ -65,7 +65,7 @@ const exitCodesHelp = `Every command ends with one of these codes:
     0    done as asked, or an outcome named in --until
     1    failure
     2    wrong usage
-    3    refused, or --id was used for another request: nothing was sent
+    3    refused: nothing was sent
     4    input went out, but was not confirmed: look before sending again
     5    something needs an answer: blocked, followup, parked or message
     6    the turn failed or was interrupted, or the message was rejected
