@@ -183,9 +183,13 @@ func opencodeParts(_ context.Context, m Machine) []part {
 		Command []string          `json:"command"`
 		Env     map[string]string `json:"environment"`
 	}{"local", []string{m.Baton, "mcp"}, map[string]string{installedVariable: "1"}})}
-	line := m.hookLine("opencode")
+	// Each version ignores the other's plugin, so an upgrade needs no new set-up.
+	plugin := opencode.Plugin{ID: "baton", HookCommand: m.hookLine("opencode")}
+	plugins := filepath.Join(opencodeDir(m), "plugins")
+	summary := "a plugin that runs: " + plugin.HookCommand
 	return []part{
-		{what: "plugin", path: filepath.Join(opencodeDir(m), "plugins", "baton.js"), edit: ownFile{string(opencode.Plugin(line)), "a plugin that runs: " + line}},
+		{what: "plugin", path: filepath.Join(plugins, "baton.js"), edit: ownFile{string(plugin.ForVersion1()), summary}},
+		{what: "plugin for opencode 2", path: filepath.Join(plugins, "baton", opencode.TerminalEntry), edit: ownFile{string(plugin.ForVersion2()), summary}},
 		{what: "MCP server", path: config, edit: entries{server}},
 		skillIn(opencodeDir(m)),
 	}

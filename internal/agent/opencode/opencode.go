@@ -1,4 +1,4 @@
-// Package opencode is the adapter for opencode.
+// Package opencode is the adapter for opencode 1 and 2.
 package opencode
 
 import (
@@ -16,7 +16,7 @@ type Adapter struct{ agent.Generic }
 func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
 		Kind:        "opencode",
-		Markers:     []string{"OPENCODE", "OPENCODE_PID"},
+		Markers:     []string{"OPENCODE", "OPENCODE_PID", "OPENCODE_SESSION_ID", "OPENCODE_TERMINAL"},
 		KnownScreen: true,
 		TakesPastes: true,
 		Replies:     state.RepliesYes,
@@ -29,19 +29,31 @@ func (Adapter) Traits() agent.Traits {
 	}
 }
 
-// Role tells the terminal interface from the subcommands.
+// Role tells the terminal interface from the subcommands, and from opencode 2's background service.
 func (Adapter) Role(argv []string) agent.Role {
-	arguments, ours := agent.Arguments(argv, "opencode", ".opencode")
+	arguments, ours := argumentsOf(argv)
+	words := wordsOf(arguments)
 	headless := []string{
 		"run", "serve", "web", "acp", "mcp", "auth", "providers", "agent", "models", "stats", "export", "import", "github",
-		"session", "plugin", "db", "debug", "completion", "upgrade", "uninstall", "-h", "--help", "-v", "--version",
+		"session", "plugin", "db", "debug", "completion", "upgrade", "update", "uninstall", "api", "service", "reload", "pair",
+		"-h", "--help", "-v", "--version", "--completions",
 	}
-	takesValue := []string{"-m", "--model", "-s", "--session", "--agent", "--prompt", "--log-level"}
-	if !ours {
+	switch {
+	case !ours:
 		return agent.Stranger
-	}
-	if slices.ContainsFunc(agent.WithoutValues(arguments, takesValue...), func(word string) bool { return slices.Contains(headless, word) }) {
+	case slices.Contains(words, "serve") && slices.Contains(words, "--service"):
+		return agent.Shared
+	case slices.ContainsFunc(words, func(word string) bool { return slices.Contains(headless, word) }):
 		return agent.Headless
 	}
 	return agent.Interactive
+}
+
+func argumentsOf(argv []string) ([]string, bool) {
+	return agent.Arguments(argv, "opencode", ".opencode", "opencode2")
+}
+
+// wordsOf leaves the subcommands and the names of the flags.
+func wordsOf(arguments []string) []string {
+	return agent.WithoutValues(arguments, "-m", "--model", "-s", "--session", "--agent", "--prompt", "--log-level", "--server")
 }

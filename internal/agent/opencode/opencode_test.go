@@ -1,6 +1,8 @@
 package opencode
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,10 +16,42 @@ import (
 	"baton/internal/state"
 )
 
+// programOf is a command that does nothing but print a version.
+func programOf(t *testing.T, version string) string {
+	path := filepath.Join(t.TempDir(), "opencode")
+	if err := os.WriteFile(path, []byte("#!/bin/sh\necho "+version+"\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestWireKeepsThePluginsOfVersion2sTerminalSettings(t *testing.T) {
+	program, settings := programOf(t, "opencode v2.2.5"), t.TempDir()
+	if err := os.WriteFile(filepath.Join(settings, "cli.json"), []byte("\ufeff{\"plugins\": [\"./mine\", {\"package\": \"p\"},]} // mine\r\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, test := range []struct{ inline, flag, wantPlugins, wantFlags string }{
+		{"", "--auto", `["./mine",{"package":"p"},3]`, "--standalone --auto"},
+		{`{"plugins": ["a", "b"]}`, "--server=http://x", `["a","b",3]`, "--server=http://x"},
+	} {
+		env := []string{"OPENCODE_CONFIG_DIR=" + settings, terminalConfigVariable + "=" + test.inline}
+		wiring, err := Adapter{}.Wire(agent.Launch{Argv: []string{program, test.flag}, Env: env, Baton: "/bin/baton", Assets: t.TempDir()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := gjson.Get(agent.Getenv(wiring.Env, terminalConfigVariable), "plugins|[0,1,#]|@ugly").Raw; got != test.wantPlugins {
+			t.Errorf("with %q the plugins are %s, want %s", test.inline, got, test.wantPlugins)
+		}
+		if got := strings.Join(wiring.Argv[1:], " "); got != test.wantFlags {
+			t.Errorf("the flags are %q, want %q", got, test.wantFlags)
+		}
+	}
+}
+
 func TestWireKeepsTheUsersInlineConfig(t *testing.T) {
-	assets := t.TempDir()
+	program, assets := programOf(t, "1.19.5"), t.TempDir()
 	wire := func(config string) (agent.Wiring, error) {
-		return Adapter{}.Wire(agent.Launch{Argv: []string{"opencode"}, Env: []string{configVariable + "=" + config}, Baton: "/bin/baton", Assets: assets})
+		return Adapter{}.Wire(agent.Launch{Argv: []string{program}, Env: []string{configVariable + "=" + config}, Baton: "/bin/baton", Assets: assets})
 	}
 	for config, want := range map[string]string{
 		``: `[1]`,
@@ -57,6 +91,18 @@ func TestBox(t *testing.T) {
 	}
 }
 
+func TestBoxLeavesOutVersion2sTabsAndSidebar(t *testing.T) {
+	const rows = " + New session  ┃                    Getting started\n" +
+		"   a tab        ┃                    Connect provider\n" +
+		"                ┃\n" +
+		"                ┃  Build · a model\n" +
+		"                ╹▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀\n" +
+		"                ~/work  commands    ~/work\n\n"
+	if got := (Adapter{}).Box(screen.Parse(above+rows, screen.Cursor{X: 19, Y: 9, Shown: true}), agent.Rest{}); got.State != agent.Empty {
+		t.Errorf("the box is %+v, want it empty", got)
+	}
+}
+
 const alwaysLit = above + "  ┃\n  ┃  △ Permission required\n  ┃\n" +
 	"  \x1b[48;5;233m┃\x1b[48;5;234m   Allow once  \x1b[48;5;215m Allow always \x1b[48;5;234m  Reject    enter confirm\n  ┃\n"
 
@@ -83,8 +129,8 @@ func FuzzScreen(f *testing.F) {
 }
 
 func FuzzHook(f *testing.F) {
-	for _, event := range []string{"started", "busy", "prompt", "permission", "question", "answered", "finished", "interrupted", "failed"} {
-		f.Add([]byte(`{"event":"` + event + `","session":"s","turn":"t","text":"x"}`))
+	for _, event := range []string{"started", "busy", "prompt", "permission", "question", "answered", "dismissed", "idle", "task began", "task ended", "finished", "interrupted", "failed"} {
+		f.Add([]byte(`[{"event":"` + event + `","session":"s","turn":"t","text":"x"}]`))
 	}
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		observations, _ := Adapter{}.Hook("", payload)
@@ -93,7 +139,7 @@ func FuzzHook(f *testing.F) {
 			o.Source = state.FromHook
 			a, _ = state.Apply(a, o)
 		}
-		if (a.Dialog != nil) != (a.Level == state.LevelBlocked) {
+		if a.Dialog == nil && a.Level == state.LevelBlocked {
 			t.Fatalf("its step and its status disagree: %+v", a)
 		}
 	})

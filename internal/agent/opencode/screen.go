@@ -25,14 +25,17 @@ type panel struct {
 	lines       []string
 }
 
-// panelAt finds the panel that holds a row. It leaves out the sidebar, which shares its rows.
+// panelAt finds the panel that holds a row. It leaves out the sidebar and the list of tabs, which share its rows.
 func panelAt(s screen.Screen, y int) (panel, bool) {
 	margin, _, found := strings.Cut(s.Rows[y].Text, bar)
-	if !found || strings.TrimSpace(margin) != "" {
+	if !found {
 		return panel{}, false
 	}
-	barred := func(y int) bool { return y >= 0 && y < len(s.Rows) && strings.HasPrefix(s.Rows[y].Text, margin+bar) }
-	p, end := panel{top: y, column: len(margin)}, y
+	p := panel{top: y, column: ansi.StringWidth(margin)}
+	barred := func(y int) bool {
+		return y >= 0 && y < len(s.Rows) && ansi.Cut(s.Rows[y].Text, p.column, p.column+1) == bar
+	}
+	end := y
 	for barred(p.top - 1) {
 		p.top--
 	}
@@ -46,15 +49,24 @@ func panelAt(s screen.Screen, y int) (panel, bool) {
 	return p, true
 }
 
-// sidebarColumn finds the sidebar by the version at its foot. Without one, it is beyond any row's end.
+// sidebarColumn finds the sidebar by its foot: the version in opencode 1, and in opencode 2 the folder,
+// to the right of other text. Without a sidebar, it is beyond any row's end.
 func sidebarColumn(s screen.Screen) int {
 	for _, row := range s.Rows[max(0, len(s.Rows)-3):] {
 		if before, _, found := strings.Cut(row.Text, "• OpenCode "); found {
 			return ansi.StringWidth(before)
 		}
 	}
+	const gap = "   "
+	foot := strings.TrimRight(s.Rows[max(0, len(s.Rows)-2)].Text, " ")
+	if at := strings.LastIndex(foot, gap); at >= 0 && strings.TrimSpace(foot[:at]) != "" && isFolder(foot[at+len(gap):]) {
+		return ansi.StringWidth(foot[:at] + gap)
+	}
 	return 1 << 16
 }
+
+// isFolder allows for a long path whose start is left out.
+func isFolder(text string) bool { return strings.IndexAny(text, "/~….") == 0 }
 
 // Box is the panel that holds the cursor and ends in the name of the agent and model. In
 // shell mode that is "Shell", and whatever is pasted would run.
@@ -92,7 +104,7 @@ func readForm(s screen.Screen) (form, bool) {
 	hints := len(p.lines) - 2
 	switch {
 	case hints < 0 || p.lines[hints+1] != "":
-	case strings.Contains(p.lines[hints], "esc dismiss"):
+	case agent.Mentions(p.lines[hints], "esc dismiss", "esc close"):
 		return questionIn(p.lines[:hints]), true
 	case agent.Mentions(p.lines[hints], "enter confirm", "⇆ select"):
 		// At 80 columns the hints are cut short, and in a narrower pane they stand below the buttons.
@@ -106,7 +118,7 @@ func readForm(s screen.Screen) (form, bool) {
 }
 
 func buttonsIn(line string) []string {
-	return slices.DeleteFunc([]string{"Allow once", "Allow always", "Reject", "Confirm", "Cancel"}, func(label string) bool { return !strings.Contains(line, label) })
+	return slices.DeleteFunc([]string{"Allow once", "Allow always", "Always allow", "Reject", "Confirm", "Cancel"}, func(label string) bool { return !strings.Contains(line, label) })
 }
 
 func questionIn(lines []string) form {

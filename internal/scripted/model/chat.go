@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -30,7 +31,11 @@ func (chat) parse(header http.Header, body string) request {
 			if _, prompt, timed := strings.Cut(text, "</current_datetime>\n\n"); timed {
 				text = prompt
 			}
-			r.begin(text, fromUser)
+			if startsWithAny(text, "<shell id=", "<subagent sessionID=", "<system_notification>") {
+				r.begin(text, fromBackground)
+				continue
+			}
+			r.begin(strings.TrimPrefix(text, "You are a subagent spawned by another session.\n"), fromUser)
 			prompts++
 		case "tool":
 			r.Results = append(r.Results, strings.TrimSpace(text))
@@ -40,15 +45,28 @@ func (chat) parse(header http.Header, body string) request {
 	return r
 }
 
-func (chat) calls(_ request, step script.Step) []Call {
+func (chat) calls(r request, step script.Step) []Call {
+	// opencode 2 has renamed its tools.
+	renamed := slices.Contains(r.tools, tool{name: "shell"})
 	switch step.Verb {
 	case script.Run:
+		if renamed {
+			return []Call{{"shell", object{"command": step.Arg}.String()}}
+		}
 		return []Call{{"bash", object{"command": step.Arg, "description": "Scripted command"}.String()}}
+	case script.Background:
+		if renamed {
+			return []Call{{"shell", object{"command": step.Arg, "background": true}.String()}}
+		}
+		return []Call{{"bash", object{"command": step.Arg, "description": "Scripted command", "mode": "async"}.String()}}
 	case script.Question:
 		text, options := questionOf(step)
 		question := object{"question": text, "header": "Question", "options": options}
 		return []Call{{"question", object{"questions": []object{question}}.String()}}
 	case script.Subagent:
+		if renamed {
+			return []Call{{"subagent", object{"description": "Scripted task", "prompt": subagentPrompt(step), "agent": "general", "background": true}.String()}}
+		}
 		return []Call{{"task", object{"description": "Scripted task", "prompt": subagentPrompt(step), "subagent_type": "general"}.String()}}
 	}
 	return nil

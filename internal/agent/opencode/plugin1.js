@@ -1,21 +1,5 @@
-// Tells baton what opencode is doing. Written by baton.
-import { spawn } from "node:child_process"
-
-const hook = HOOK_COMMAND
-
-export const Baton = async ({ client }) => {
+const follow = async ({ client }) => {
   if (!process.env.TMUX_PANE) return {}
-
-  // Each report waits for the one before it, and opencode waits for none.
-  let reported = Promise.resolve()
-  const report = (payload) => {
-    const deliver = (done) => {
-      const child = spawn("/bin/sh", ["-c", hook], { stdio: ["pipe", "ignore", "ignore"] })
-      child.on("error", done).on("close", done)
-      child.stdin.on("error", () => {}).end(JSON.stringify(payload))
-    }
-    reported = reported.then(() => new Promise(deliver)).catch(() => {})
-  }
 
   const parents = new Map()
   const dialogs = new Map()
@@ -87,3 +71,6 @@ export const Baton = async ({ client }) => {
     },
   }
 }
+
+// opencode 2 finds this file too, and asks for a setup function.
+export default { id: PLUGIN_ID, server: follow, setup() {} }
