@@ -117,7 +117,7 @@ func (r runRecord) checkOutcomes(task randomTask, faults *faultList) {
 func (r runRecord) checkReply(task randomTask, a batonAnswer, shared bool, faults *faultList) {
 	turn := r.turnOf(task)
 	if len(turn) == 0 {
-		faults.add("false success: %s, but the model never had the message", a)
+		faults.add("false success: %s, but the model never took the message up", a)
 		return
 	}
 	for _, e := range turn {
@@ -219,7 +219,7 @@ func (r runRecord) knownWork(task randomTask) (span timeSpan) {
 		span.to = last.End.Add(-noticeLag) // the agent may say that it stops before it hangs up
 	}
 	if task.token == firstPromptToken {
-		span.from = task.sentAt
+		span.from = start
 	}
 	for _, event := range r.events {
 		if task.id != "" && event.Message == task.id && event.Status == api.Delivered && event.Time.Before(span.from) {
@@ -243,6 +243,9 @@ func (r runRecord) checkRest(faults *faultList) {
 			continue
 		}
 		check(a.String(), a.timeSpan)
+		if first := r.lastOf(randomTask{token: firstPromptToken}); first.Ending == model.Answered && a.to.Before(first.End) {
+			faults.add("early done: %s at %s, before the first prompt is answered", a, r.clock(a.to))
+		}
 		isItsReply := func(e model.Exchange) bool { return r.isFinal(e) && e.Answer == *a.reply }
 		if a.reply != nil && taskToken.MatchString(*a.reply) && !slices.ContainsFunc(r.exchanges, isItsReply) {
 			faults.add("wrong reply: %s, which is no turn's last answer", a)

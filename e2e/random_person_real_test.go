@@ -29,7 +29,7 @@ type randomPerson struct {
 const (
 	personSteps = 4
 	// momentLimit is how long the person waits for a moment that suits a step, before they drop it.
-	momentLimit = 3 * time.Second
+	momentLimit = 8 * time.Second
 	// repeatKeyAfter is how long a dialog may ignore a key before it gets another.
 	repeatKeyAfter = 4 * time.Second
 )
@@ -192,29 +192,26 @@ func (p *randomPerson) noteMove(move personMove, from time.Time) {
 
 // awaitMoment keeps new messages and the model's answers back from a moment of this kind, until allowSends is called.
 func (p *randomPerson) awaitMoment(wanted agentMoment) (allowSends func(), ok bool) {
-	if wanted&whileResting != 0 {
-		// The queue has to drain before the agent rests.
-		p.sending.Lock()
-		defer func() {
-			if !ok {
-				p.sending.Unlock()
-			}
-		}()
+	if wanted == whileResting {
+		p.draining.Lock()
+		defer p.draining.Unlock()
 	}
 	for deadline := time.Now().Add(momentLimit); time.Now().Before(deadline); time.Sleep(pollInterval) {
 		p.attend()
+		p.sending.Lock()
 		release := p.model.Hold()
-		if p.moment()&wanted == 0 {
-			release()
-			continue
-		}
-		if wanted&whileResting == 0 {
-			p.sending.Lock()
-		}
-		return sync.OnceFunc(func() {
+		allowSends = sync.OnceFunc(func() {
 			release()
 			p.sending.Unlock()
-		}), true
+		})
+		moment := p.moment()
+		if moment&wanted != 0 {
+			return allowSends, true
+		}
+		allowSends()
+		if moment == whileResting && p.notes.allEnded() {
+			break // no turn is to come
+		}
 	}
 	return nil, false
 }
@@ -224,6 +221,9 @@ func (p *randomPerson) moment() agentMoment {
 	// The record is read before the screen, which trails it.
 	unheard := p.awaitsUnheardPrompt(func(randomTask) bool { return true })
 	last, task := p.latest()
+	if last.Ending != model.Pending && unheard {
+		return 0
+	}
 	screen := p.look()
 	settled := 300 * time.Millisecond
 	if p.home.slowHook == "Stop" {
@@ -234,7 +234,7 @@ func (p *randomPerson) moment() agentMoment {
 		return 0
 	case last.Ending == model.Pending:
 		return whileThinking
-	case unheard || screen.busy || time.Since(last.End) < settled:
+	case screen.busy || time.Since(last.End) < settled:
 		return 0
 	case cutShort(last, task):
 		return whileResting

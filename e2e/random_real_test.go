@@ -77,8 +77,8 @@ type randomRun struct {
 	pane  string
 	// since is a cursor from before the agent started.
 	since string
-	// sending is held by the person to keep new messages back.
-	sending sync.Mutex
+	// The person holds draining to keep the senders' next tasks back, and sending to keep back every new message.
+	draining, sending sync.Mutex
 	notes   runNotes
 }
 
@@ -138,12 +138,13 @@ func (r *randomRun) record() runRecord {
 }
 
 // explainFailure prints the seed, the home, and all that happened in order. The world adds the state and the screen.
+// With -v it does so for a run that passes too.
 func (r *randomRun) explainFailure() {
 	if !r.t.Failed() && !testing.Verbose() {
 		return
 	}
 	r.t.Logf("BATON_TEST_SEEDS=%d on %s, home: %s", r.seed, r.ui.program, r.home)
-	if !r.t.Failed() || r.pane == "" {
+	if r.pane == "" {
 		return
 	}
 	steps := r.notes.snapshot().steps

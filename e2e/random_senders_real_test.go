@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"baton/internal/api"
@@ -44,16 +45,23 @@ func (r *randomRun) drawSenderTasks(sender int) (tasks []randomTask) {
 func (r *randomRun) sendAll(ctx context.Context, tasks []randomTask) {
 	for _, task := range tasks {
 		if sleepUnlessDone(ctx, task.pause) {
+			r.draining.Lock()
+			r.announce(task)
+			r.draining.Unlock()
 			r.sendTask(ctx, task)
 		}
 	}
 }
 
+// announce lets the person know that a message is on its way.
+func (r *randomRun) announce(task randomTask) {
+	r.sending.Lock()
+	defer r.sending.Unlock()
+	r.notes.update(task.token, func(t *randomTask) { t.sentAt = time.Now() })
+}
+
 // sendTask sends a message and follows it to its end, as the manual tells a caller to.
 func (r *randomRun) sendTask(ctx context.Context, task randomTask) {
-	r.sending.Lock()
-	r.notes.update(task.token, func(t *randomTask) { t.sentAt = time.Now() })
-	r.sending.Unlock()
 	defer r.notes.update(task.token, func(t *randomTask) { t.ended = true })
 
 	args := []string{"send", r.pane}
@@ -117,15 +125,24 @@ func (r *randomRun) watchAgent(ctx context.Context) {
 // resumePausedQueue sends a new message when the queue is paused, but only after a turn that really was cut short.
 func (r *randomRun) resumePausedQueue(ctx context.Context) {
 	isPaused := func(m api.Message) bool { return m.Status == api.Queued && strings.Contains(m.Reason, "paused") }
+	var resumers sync.WaitGroup
+	defer resumers.Wait()
+	var resumedAt time.Time
 	for number := 50; sleepUnlessDone(ctx, askAgainAfter); {
-		if !cutShort(r.latest()) {
+		last, lastTask := r.latest()
+		justResumed := resumedAt.After(last.End) && time.Since(resumedAt) < noticeLag
+		if !cutShort(last, lastTask) || justResumed {
 			continue
 		}
 		var list api.MessageList
 		out, _ := r.Command(ctx, "baton", "messages", "--json").Output() // a failure prints no list
 		if json.Unmarshal(out, &list) == nil && slices.ContainsFunc(list.Messages, isPaused) {
 			number++
-			r.sendTask(ctx, r.notes.add(randomTask{token: fmt.Sprint("job", number), byAsk: true, queues: true}))
+			task := r.notes.add(randomTask{token: fmt.Sprint("job", number), byAsk: true, queues: true})
+			r.announce(task)
+			resumedAt = time.Now()
+			// A later send may go first and be cut short too, so this one may itself need resuming.
+			resumers.Go(func() { r.sendTask(ctx, task) })
 		}
 	}
 }

@@ -26,8 +26,10 @@ func (m messages) parse(header http.Header, body string) request {
 	r.planFile = planFileIn(fields["messages"].Raw)
 	prompts := 0
 	for _, message := range fields["messages"].Array() {
-		if message.Get("role").Str == "user" {
-			prompts += m.readUser(&r, message.Get("content"))
+		content := message.Get("content")
+		// Older versions pass on a prompt typed during a turn as a system message.
+		if role := message.Get("role").Str; role == "user" || role == "system" && startsWithAny(textOf(content), midTurnNote) {
+			prompts += m.readUser(&r, content)
 		}
 	}
 	r.conversation = header.Get("X-Claude-Code-Session-Id")
@@ -74,11 +76,14 @@ func isStopFeedback(text string) bool {
 	return startsWithAny(text, heading) || startsWithAny(text, "<system-reminder>") && strings.Contains(text, "\n"+heading)
 }
 
+const midTurnNote = "The user sent a new message while you were working:\n"
+
 // unwrapMidTurn removes the note that Claude Code puts around a prompt typed during a turn.
 func unwrapMidTurn(text string) string {
-	prompt, wrapped := strings.CutPrefix(text, "The user sent a new message while you were working:\n")
+	prompt, wrapped := strings.CutPrefix(text, midTurnNote)
 	if wrapped {
 		prompt, _, _ = strings.Cut(prompt, "\n\nThis is how Claude Code surfaces")
+		prompt, _, _ = strings.Cut(prompt, "\n\nIMPORTANT: After completing your current task")
 	}
 	return prompt
 }
