@@ -99,7 +99,8 @@ func (r runRecord) checkOutcomes(task randomTask, faults *faultList) {
 		switch {
 		case a.code == 0 && (a.command == "send" || a.command == "interrupt"):
 		case a.code == 0:
-			r.checkReply(task, a, shared, faults)
+			// An answer to a dialog prints the reply of the turn that it resumes, whichever prompt that ends on.
+			r.checkReply(task, a, shared || a.command == answerCommand, faults)
 		case a.code == exitRefused, a.code == exitNeedsAnswer:
 			// See checkBlocks.
 		case a.code == exitUnconfirmed && a.outcome != api.OutcomeFailed:
@@ -168,16 +169,26 @@ func (r runRecord) checkConversations(faults *faultList) {
 		same := e.Conversation == before.Conversation
 		if r.movedBetween(opensAgentsView, before.Start, e.Start) {
 			// The conversation may get a new id as it moves, and is then known by what it holds.
-			mayForget := before.Ending != model.Answered || r.movedBetween(compactsConversation, before.Start, e.Start)
-			if mayForget {
+			known, found := r.lastAnsweredIn(before.Conversation, i)
+			if !found || r.movedBetween(compactsConversation, known.Start, e.Start) {
 				continue
 			}
-			same = slices.Contains(e.History, before.Prompt)
+			same = slices.Contains(e.History, known.Prompt)
 		}
 		if same == r.movedBetween(clearsConversation, before.Start, e.Start) {
 			faults.add("wrong conversation: %s went to %s, which is not the pane's", tokensIn(e.Prompt), e.Conversation)
 		}
 	}
+}
+
+// lastAnsweredIn searches the exchanges before an index.
+func (r runRecord) lastAnsweredIn(conversation string, before int) (model.Exchange, bool) {
+	for _, e := range slices.Backward(r.exchanges[:before]) {
+		if e.Conversation == conversation && e.Ending == model.Answered {
+			return e, true
+		}
+	}
+	return model.Exchange{}, false
 }
 
 // checkTurnEnds requires a final answer before each turn that baton calls done.

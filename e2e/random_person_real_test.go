@@ -24,6 +24,8 @@ type randomPerson struct {
 	// typed counts their prompts and drafts.
 	typed      int
 	keepsDraft bool
+	// commandAt is when they last ran a slash command that keeps the agent busy for a moment.
+	commandAt time.Time
 }
 
 const (
@@ -76,6 +78,9 @@ func (p *randomPerson) submitPrompt(rng *rand.Rand) {
 		return
 	}
 	defer allowSends()
+	if p.awaitsUnheardPrompt(randomTask.fromPerson) {
+		return // the agent may join the two
+	}
 	task.personAnswers = true
 	task.forbidden = false
 	task.long = false
@@ -87,8 +92,7 @@ func (p *randomPerson) submitPrompt(rng *rand.Rand) {
 	p.notes.add(task)
 	p.typeText(task.text())
 	// The model is still held, so no dialog can open under this key.
-	p.submit()
-	p.see("the prompt leaves the box", func(s agentScreen) bool { return !s.holdsPersonsText() })
+	p.submit(task.token)
 }
 
 func (p *randomPerson) pressEsc(*rand.Rand) {
@@ -119,7 +123,7 @@ func (p *randomPerson) visitView(rng *rand.Rand) {
 	defer p.noteMove(view.move, time.Now())
 	if view.command != "" {
 		p.typeText(view.command)
-		p.submit()
+		p.submit(view.command)
 	} else {
 		p.press(view.key)
 	}
@@ -152,8 +156,8 @@ func (p *randomPerson) runCommand(command string, move personMove) {
 	defer p.noteMove(move, time.Now())
 	p.typeText(command)
 	allowSends()
-	p.submit()
-	p.see("the command leaves the box", func(s agentScreen) bool { return !strings.HasPrefix(s.box, command) })
+	p.submit(command)
+	p.commandAt = time.Now()
 }
 
 func (p *randomPerson) scrollBack(rng *rand.Rand) {
@@ -234,7 +238,7 @@ func (p *randomPerson) moment() agentMoment {
 		return 0
 	case last.Ending == model.Pending:
 		return whileThinking
-	case screen.busy || time.Since(last.End) < settled:
+	case screen.busy || time.Since(p.commandAt) < 2*hookDawdle || time.Since(last.End) < settled:
 		return 0
 	case cutShort(last, task):
 		return whileResting
@@ -261,6 +265,9 @@ func (p *randomPerson) attend() {
 	case screen.dialog && theirs && time.Since(last.End) > 500*time.Millisecond:
 		p.answerDialog(task)
 	case screen.holdsPersonsText() && !p.keepsDraft:
+		if token := taskToken.FindString(screen.box); strings.HasPrefix(token, "own") {
+			p.notes.update(token, func(t *randomTask) { t.ended = true }) // an interruption put it back
+		}
 		p.enterInsertMode()
 		p.press("C-e", "C-u")
 		p.seeWithin(repeatKeyAfter, func(s agentScreen) bool { return s.box != screen.box })
@@ -349,10 +356,16 @@ func (p *randomPerson) enterInsertMode() {
 	}
 }
 
-func (p *randomPerson) submit() {
+// submit presses the key until the text that starts so has left the box.
+func (p *randomPerson) submit(start string) {
+	key := "Enter"
 	if p.home.reboundKeys {
-		p.press(p.ui.reboundSubmit)
-		return
+		key = p.ui.reboundSubmit
 	}
-	p.press("Enter")
+	hasLeft := func(s agentScreen) bool { return !strings.HasPrefix(s.box, start) }
+	p.press(key)
+	if !p.seeWithin(repeatKeyAfter, hasLeft) {
+		p.press(key)
+		p.see(start+" leaves the box", hasLeft)
+	}
 }

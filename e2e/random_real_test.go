@@ -79,7 +79,7 @@ type randomRun struct {
 	since string
 	// The person holds draining to keep the senders' next tasks back, and sending to keep back every new message.
 	draining, sending sync.Mutex
-	notes   runNotes
+	notes             runNotes
 }
 
 // Each party draws from a stream of its own, so that one's choices do not shift another's.

@@ -20,6 +20,8 @@ const (
 	tasksPerSender = 2
 	// askAgainAfter spaces the waits on a message that is blocked or unconfirmed, which return at once.
 	askAgainAfter = 250 * time.Millisecond
+	// answerCommand names an ask that answers a dialog.
+	answerCommand = "ask --dialog"
 )
 
 // The exit codes that a sender tells apart.
@@ -163,7 +165,7 @@ type printedJSON struct {
 func (r *randomRun) call(ctx context.Context, token string, args ...string) (batonAnswer, printedJSON) {
 	answer := batonAnswer{command: args[0], token: token, code: -1}
 	if slices.Contains(args, "--dialog") {
-		answer.command = "ask --dialog"
+		answer.command = answerCommand
 	}
 	if token != "" && answer.command != "wait" && answer.command != "read" {
 		r.notes.step("%s: baton %.150q", token, args)
