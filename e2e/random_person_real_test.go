@@ -32,7 +32,7 @@ const (
 	personSteps = 4
 	// momentLimit is how long the person waits for a moment that suits a step, before they drop it.
 	momentLimit = 8 * time.Second
-	// repeatKeyAfter is how long a dialog may ignore a key before it gets another.
+	// repeatKeyAfter is how long the agent may ignore a key before it gets another.
 	repeatKeyAfter = 4 * time.Second
 )
 
@@ -121,24 +121,24 @@ func (p *randomPerson) visitView(rng *rand.Rand) {
 	}
 	defer allowSends()
 	defer p.noteMove(view.move, time.Now())
+	isOpen := func(s agentScreen) bool { return view.mark.MatchString(s.text) }
 	if view.command != "" {
-		p.typeText(view.command)
+		p.typeCommand(view.command)
 		p.submit(view.command)
+		p.see("the view opens", isOpen)
 	} else {
-		p.press(view.key)
+		p.pressUntil(view.key, "the view opens", isOpen)
 	}
-	p.see("the view opens", func(s agentScreen) bool { return view.mark.MatchString(s.text) })
 	heard := len(p.model.Exchanges())
 	allowSends()
 	time.Sleep(drawMillis(rng, 400, 1500))
 	if len(p.model.Exchanges()) > heard && view.move == opensAgentsView {
 		p.t.Fatal("a message reached the model through the agents view, in a new conversation")
 	}
-	if !view.mark.MatchString(p.look().text) {
+	if !isOpen(p.look()) {
 		p.t.Fatal("something typed into the view that the person had open")
 	}
-	p.press(view.closeKey)
-	p.see("the view closes", func(s agentScreen) bool { return !view.mark.MatchString(s.text) && (s.hasBox || s.dialog) })
+	p.pressUntil(view.closeKey, "the view closes", func(s agentScreen) bool { return !isOpen(s) && (s.hasBox || s.dialog) })
 }
 
 func (p *randomPerson) clearConversation(*rand.Rand) {
@@ -154,7 +154,7 @@ func (p *randomPerson) runCommand(command string, move personMove) {
 	}
 	defer allowSends()
 	defer p.noteMove(move, time.Now())
-	p.typeText(command)
+	p.typeCommand(command)
 	allowSends()
 	p.submit(command)
 	p.commandAt = time.Now()
@@ -180,10 +180,11 @@ func (p *randomPerson) startByHand(command string) {
 	p.notes.step("person: runs %s", command)
 	p.typeLine(p.pane, "clear; "+command)
 	if p.home.setUp && p.ui.program == "codex" {
-		p.seeText("Hooks need review")
-		p.press("Down")
-		p.seeText("› 2. Trust all")
-		p.press("Enter")
+		asks := func(s agentScreen) bool { return strings.Contains(s.text, "Hooks need review") }
+		p.see("the review of hooks", asks)
+		time.Sleep(500 * time.Millisecond)
+		p.pressUntil("Down", "the option to trust", func(s agentScreen) bool { return strings.Contains(s.text, "› 2. Trust all") })
+		p.pressUntil("Enter", "the review closes", func(s agentScreen) bool { return !asks(s) })
 	}
 	p.see("the agent is up", func(s agentScreen) bool {
 		return s.hasBox && (p.ui.program == "claude" || strings.Contains(s.box, "scripted default"))
@@ -330,11 +331,6 @@ func (p *randomPerson) see(what string, holds func(agentScreen) bool) {
 	}
 }
 
-func (p *randomPerson) seeText(text string) {
-	p.t.Helper()
-	p.see(text, func(s agentScreen) bool { return strings.Contains(s.text, text) })
-}
-
 func (p *randomPerson) press(keys ...string) {
 	p.notes.step("person: presses %s", strings.Join(keys, " "))
 	p.tmux(append([]string{"send-keys", "-t", p.pane}, keys...)...)
@@ -362,10 +358,18 @@ func (p *randomPerson) submit(start string) {
 	if p.home.reboundKeys {
 		key = p.ui.reboundSubmit
 	}
-	hasLeft := func(s agentScreen) bool { return !strings.HasPrefix(s.box, start) }
+	p.pressUntil(key, start+" leaves the box", func(s agentScreen) bool { return !strings.HasPrefix(s.box, start) })
+}
+
+// pressUntil presses a key, and once more if nothing comes of it. A screen that has just opened may drop a key.
+func (p *randomPerson) pressUntil(key, what string, holds func(agentScreen) bool) {
+	p.t.Helper()
 	p.press(key)
-	if !p.seeWithin(repeatKeyAfter, hasLeft) {
+	if !p.seeWithin(repeatKeyAfter, holds) {
 		p.press(key)
-		p.see(start+" leaves the box", hasLeft)
+		p.see(what, holds)
 	}
 }
+
+// typeCommand ends in a space, which closes the list of commands. That list ignores a rebound key.
+func (p *randomPerson) typeCommand(command string) { p.typeText(command + " ") }
