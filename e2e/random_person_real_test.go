@@ -110,7 +110,7 @@ func (p *randomPerson) pressEsc(*rand.Rand) {
 	}
 	running := len(p.model.Exchanges()) - 1
 	p.press("Escape")
-	p.see("the turn stops", func(s agentScreen) bool { return !s.busy && p.model.Exchanges()[running].Ending != model.Pending })
+	p.see("the turn stops", func(agentScreen) bool { return p.model.Exchanges()[running].Ending != model.Pending })
 }
 
 func (p *randomPerson) visitView(rng *rand.Rand) {

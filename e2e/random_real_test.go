@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// defaultSeeds run when BATON_TEST_SEEDS is not set.
-	defaultSeeds = "1,2,5"
+	// defaultSeeds run when BATON_TEST_SEEDS is not set. Between them they have every kind of hook and of launch.
+	defaultSeeds = "2,5,18"
 	// stallLimit is how long a message may stay open while neither the model nor the person does anything.
 	stallLimit = 20 * time.Second
 	// startLimit is the same before the model's first request.
