@@ -192,3 +192,59 @@ func TestOnlyOneOfManyConditionalSendsGoesOut(t *testing.T) {
 	equal(t, "the exit codes", fmt.Sprint(codes), "map[0:1 3:9]")
 	a.took("[[sleep 10m]]")
 }
+
+func TestADraftThatIsNotYetDrawnIsNeverSubmitted(t *testing.T) {
+	w := newWorld(t)
+	a := w.agent("w", "-lag", "700ms")
+	for _, text := range []string{"short", strings.Repeat("long\n", 9) + "end"} {
+		w.tmux("set-buffer", "MY-DRAFT", ";", "paste-buffer", "-p", "-d", "-t", a.pane)
+		sending := w.start("send", "w", "--json", text)
+		if text == "short" {
+			// The paste is taken out again, and waits behind the draft.
+			receipt := decode[api.SendResult](sending.result().exits(0))
+			equal(t, "the receipt", string(receipt.Status)+": "+receipt.Reason, "queued: waits because a draft is in its input box")
+			w.tmux("send-keys", "-t", a.pane, "Enter")
+			w.baton("wait", string(receipt.ID)).exits(0)
+		} else if receipt := decode[api.SendResult](sending.result()); receipt.Status == api.Delivered {
+			t.Fatal("the message was submitted with the draft")
+		}
+		equal(t, "the prompts", fmt.Sprint(len(a.prompts()), a.prompts()[0], a.bodies()[1]), fmt.Sprint(2, "MY-DRAFT", "short"))
+	}
+}
+
+// asker is a program that reads lines. It takes a while to report a turn, and "deploy" opens a question.
+const asker = `baton report idle
+while printf '> ' && read -r line; do
+	case $line in deploy) sleep 0.2 ;; esac
+	baton report working
+	case $line in
+	*slow) until test -e go-on; do sleep 0.02; done ;;
+	deploy)
+		printf 'Really? [Y/n] '
+		baton report blocked --kind permission --detail 'Really?'
+		read -r answer
+		echo "$answer" >>answers
+		baton report working
+		;;
+	esac
+	printf 'ok\n> '
+	baton report done --reply "${line##* }"
+	printf '\r'
+done`
+
+func TestAQueuedMessageDoesNotAnswerWhatAnUnreadLineAsks(t *testing.T) {
+	w := newWorld(t)
+	pane := decode[api.Agent](w.baton("spawn", "--json", "--wait", "--name", "w", "--", "bash", w.write("asker", asker)).exits(0)).Pane
+	w.send("w", "slow")
+	queued := w.send("w", "yes")
+	w.typeLine(pane, "deploy")
+	w.write("go-on", "")
+	w.eventually("the question is open or answered", func() bool { return w.exists("answers") || w.show("w").State == api.Blocked })
+	equal(t, "the message's input", w.message(queued.ID).Input, api.InputNone)
+
+	w.typeLine(pane, "n")
+	w.baton("wait", "w", "--until", "done").exits(0)
+	w.baton("wait", string(queued.ID)).exits(0)
+	equal(t, "the reply", w.ok("read", string(queued.ID)), "yes")
+	equal(t, "the answers", w.sh("cat answers").text(), "n")
+}

@@ -22,6 +22,22 @@ const (
 	Cramped
 	// Restarting means that no dialog is open, and that the box will be back.
 	Restarting
+	// Foreign means that what is typed goes somewhere else than to the conversation.
+	Foreign
+	// Unsure means that the box holds a hint or a draft, and that they look the same.
+	Unsure
+)
+
+// VimMode is the mode of a box that edits as vim does.
+type VimMode int
+
+// The modes that matter to what a key does.
+const (
+	// VimUnseen means that the screen names no mode.
+	VimUnseen VimMode = iota
+	// VimEditing is any mode that Esc only leaves.
+	VimEditing
+	VimNormal
 )
 
 // Box is an agent's input box.
@@ -33,10 +49,28 @@ type Box struct {
 	// Line is the row that the cursor is in.
 	Line   string
 	Cursor screen.Cursor
+	// Prompt is what stands before the text in a box without bounds, if that is known.
+	Prompt *string
+	// Top is the first row of a Bounded box, and End the row after its last.
+	Top, End int
+	// View names what a Foreign box belongs to, such as "a side conversation".
+	View string
+	Vim  VimMode
+	// Transcript stands for what is shown above the box, for an agent that can put a prompt back after taking it.
+	Transcript uint32
 }
 
 // Stamp changes whenever the box's text or the cursor does.
 func (b Box) Stamp() uint32 { return screen.Sum(b.Text) + uint32(b.Cursor.X) + uint32(b.Cursor.Y)<<16 }
+
+// Sum stands for the box's text, however it is wrapped.
+func (b Box) Sum() uint32 { return screen.Sum(screen.Squeeze(b.Text)) }
+
+// Shown reports whether the conversation's own box is on screen.
+func (b Box) Shown() bool { return b.State == Empty || b.HoldsText() }
+
+// HoldsText reports whether the conversation's box has text that may have been typed.
+func (b Box) HoldsText() bool { return b.State == Filled || b.State == Unsure }
 
 // ReadBox is the adapter's Box, completed with the cursor.
 func ReadBox(adapter Adapter, s screen.Screen, rest Rest) Box {
@@ -45,11 +79,14 @@ func ReadBox(adapter Adapter, s screen.Screen, rest Rest) Box {
 	return box
 }
 
+// EndsInPrompt reports whether text ends as a prompt usually does.
+func EndsInPrompt(text string) bool { return strings.TrimRight(text, promptGlyphs) != text }
+
 // TypedOn reports whether the text before the cursor is a prompt with something typed after it.
 func TypedOn(before string) bool {
 	before = strings.TrimRightFunc(before, blank)
 	_, typed, found := cutPrompt(before)
-	return found && typed != "" && strings.TrimRight(before, promptGlyphs) == before
+	return found && typed != "" && !EndsInPrompt(before)
 }
 
 // Rest is how a program that no adapter knows looks with nothing typed.
@@ -116,7 +153,7 @@ func (Generic) Box(s screen.Screen, rest Rest) Box {
 	if !s.Cursor.Shown && strings.TrimFunc(before, blank) == "" {
 		return drawnBox(s, rest)
 	}
-	box := Box{State: Filled, Text: screen.Join(s.Rows[:s.Cursor.Y]) + "\n" + before, Line: s.Rows[s.Cursor.Y].Text}
+	box := Box{State: Filled, Text: screen.Join(s.Rows[:s.Cursor.Y]) + "\n" + before, Line: s.Rows[s.Cursor.Y].Text, Prompt: new(before)}
 	if after = strings.TrimFunc(after, blank); after != "" && after != rest.Hint {
 		return box
 	}
@@ -159,7 +196,7 @@ func drawnBox(s screen.Screen, rest Rest) Box {
 		for end < len(s.Rows) && end != s.Cursor.Y && (s.Rows[end].Text == "" || strings.TrimFunc(s.Rows[end].Text, blank) != "") {
 			end++
 		}
-		box := Box{State: Filled, Text: screen.Join(s.Rows[at:end]), Line: row.Text}
+		box := Box{State: Filled, Text: screen.Join(s.Rows[at:end]), Line: row.Text, Prompt: &rest.Prompt}
 		if typed := strings.TrimFunc(solidAfter(row, rest.Prompt), blank); typed == "" || typed == rest.Hint {
 			box.State = Empty
 		}
@@ -201,7 +238,10 @@ func RuledBox(s screen.Screen, glyphs string) Box {
 
 // BoxOf reads the rows from top up to end as a box whose first column is its prompt. Faint text is no draft.
 func BoxOf(s screen.Screen, top, end int) Box {
-	box := Box{State: Empty, Bounded: true, Line: s.Rows[s.Cursor.Y].Text}
+	box := Box{State: Empty, Bounded: true, Line: s.Rows[s.Cursor.Y].Text, Top: top, End: end}
+	if top < end && strings.HasPrefix(s.Rows[top].Text, "!") {
+		box.Text = "!" // typed first, it takes the prompt's place and turns the rest into a shell command
+	}
 	before, after := s.AroundCursor()
 	for y, row := range s.Rows[top:end] {
 		_, text := firstRune(row.Text)

@@ -10,6 +10,10 @@ import (
 
 // compose returns the text of a message as the agent will take it, and the bytes that say so.
 func (h *Hub) compose(m *delivery.Message, v *view) (text string, paste []byte, err error) {
+	if keymap := v.keymap(); len(keymap.Submit) == 0 {
+		return "", nil, api.Errorf(api.CodeRefused, "%s has no key that submits a prompt", v.Name).
+			Hintf("bind one in %s, then send again", keymap.Settings)
+	}
 	body, err := h.text(m.Text)
 	if err != nil {
 		return "", nil, err

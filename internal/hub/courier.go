@@ -33,6 +33,13 @@ type courier struct {
 	draftGone time.Time
 	// pasted is the last message known to have been pasted.
 	pasted api.MessageID
+	// backspaces is how many delete that paste, if known. retracted is when the last one that was taken out had been written.
+	backspaces int
+	stuck      stuckPaste
+	retracted  time.Time
+	// knownDraft stands for text that looked like a hint, and proved to be none.
+	knownDraft uint32
+	reader     reader
 	// stamp is how the box looked when the paste was last checked, and stampAt since when.
 	stamp   uint32
 	stampAt time.Time
@@ -87,10 +94,19 @@ func (c *courier) step() (rest nap, tapped bool) {
 		return nap{}, tapped
 	}
 	rest = c.watchScreen(r, wanted, tapped)
-	switch {
-	case flight != nil:
-		rest = rest.or(c.pursue(flight))
-	case next != nil && (r.Rest.Known || !r.State.Free()):
+	if c.reader.terminal == "" && (next != nil || r.Rest.Known && !r.adapter().Traits().KnownScreen) {
+		c.meetReader()
+	}
+	if flight != nil && c.stuck.id == flight.ID && !time.Now().Before(c.stuck.due) {
+		c.stuck = stuckPaste{}
+		c.retract(flight)
+		return nap{until: time.Now()}, tapped
+	}
+	if flight != nil {
+		return rest.or(c.pursue(flight)), tapped
+	}
+	rest = rest.or(c.notePutBack(r))
+	if next != nil && (r.Rest.Known || !r.State.Free()) {
 		rest = rest.or(c.begin(next))
 	}
 	return rest, tapped

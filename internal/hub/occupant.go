@@ -73,6 +73,8 @@ type record struct {
 	Typed  bool `json:"typed,omitempty"`
 	// Leftover marks baton's own text for as long as that may be in the box.
 	Leftover delivery.Mark `json:"leftover,omitzero"`
+	// PutBack stands for the box's text, if the agent has put a prompt of baton's back there.
+	PutBack uint32 `json:"putBack,omitempty"`
 	// DialogRead is the dialog whose screen has been read, and DialogSum stands for what that showed.
 	DialogRead   string    `json:"dialogRead,omitempty"`
 	DialogReadAt time.Time `json:"-"`

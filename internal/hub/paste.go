@@ -1,13 +1,11 @@
 package hub
 
 import (
-	"bytes"
 	"time"
 
 	"baton/internal/agent"
 	"baton/internal/api"
 	"baton/internal/delivery"
-	"baton/internal/keys"
 	"baton/internal/state"
 	"baton/internal/tmux"
 )
@@ -24,6 +22,7 @@ func (h *Hub) copyOf(m *delivery.Message) delivery.Message {
 // begin pastes the next message, if the box is empty and nothing else stands in the way.
 func (c *courier) begin(m *delivery.Message) nap {
 	a := c.agent
+	mode := c.reader.mode()
 	v, err := c.look(c.ctx, a)
 	if err != nil {
 		return retrySoon()
@@ -32,13 +31,16 @@ func (c *courier) begin(m *delivery.Message) nap {
 	if still := v.State.StoryAt.Add(v.adapter().Traits().Settle); v.State.Paused() && v.State.Free() && time.Now().Before(still) {
 		return nap{until: still}
 	}
-	if v.box.State == agent.Filled && v.away() == "" && v.State.Free() && v.Leftover.LeftIn(v.box) {
-		if v, err = c.clearBox(v); err != nil {
+	if v.box.HoldsText() && mode.Unread == 0 && v.away() == "" && !v.pane.InputOff {
+		if v, err = c.emptyBox(v); err != nil {
 			return retrySoon()
 		}
 	}
 	if obstacle := v.obstacle(); obstacle != "" {
 		return c.obstructed(m, v, obstacle)
+	}
+	if rest, held := c.awaitReader(m, v, mode); held {
+		return rest
 	}
 	if due := c.afterDraft(v); time.Now().Before(due) {
 		return nap{until: due}
@@ -60,12 +62,28 @@ func (c *courier) begin(m *delivery.Message) nap {
 	if !marked {
 		_, _ = c.tmux.Discard(c.ctx, bufferOf(m.ID)) // the next attempt overwrites it otherwise
 	} else if err == nil && c.tmux.Paste(c.ctx, bufferOf(m.ID), v.to) == nil {
-		c.pasted = m.ID
+		c.pasted, c.backspaces = m.ID, delivery.Backspaces(text)
 	} else {
 		sleep(a.ctx, 100*time.Millisecond) // the likeliest cause is an exit that is about to be seen
 	}
 	return nap{}
 }
+
+// emptyBox clears what is baton's own, and looks into what may be only a hint. It leaves a draft alone.
+func (c *courier) emptyBox(v *view) (_ *view, err error) {
+	if v.State.Free() && v.holdsOwnText() {
+		if v, err = c.clearBox(v); err != nil {
+			return nil, err
+		}
+	}
+	if v.box.State == agent.Unsure {
+		return c.testHint(v)
+	}
+	return v, nil
+}
+
+// sawDraft notes that a person is giving the agent input of their own.
+func (c *courier) sawDraft(v *view) { c.draftTurn, c.draftGone = v.State.Turn+1, time.Time{} }
 
 // afterDraft is when a draft that has left the box counts as cleared, not submitted. An agent may tell of
 // the person's turn late, and the message would then join that turn or be given its reply.
@@ -107,7 +125,9 @@ func (v *view) obstacle() string {
 		return "it is restarting"
 	case v.box.State == agent.Hidden:
 		return "its input box is not on screen"
-	case v.box.State == agent.Filled:
+	case v.box.State == agent.Foreign:
+		return "its pane shows " + v.box.View + ", not its conversation's input box"
+	case v.box.HoldsText():
 		return "a draft is in its input box"
 	}
 	return ""
@@ -121,8 +141,8 @@ func (c *courier) obstructed(m *delivery.Message, v *view, obstacle string) nap 
 	if drawn := v.State.StoryAt.Add(redraw); time.Now().Before(drawn) {
 		return nap{until: drawn, onOutput: true}
 	}
-	if v.box.State == agent.Filled {
-		c.draftTurn, c.draftGone = v.State.Turn+1, time.Time{}
+	if v.box.HoldsText() {
+		c.sawDraft(v)
 	}
 	if dialog, sum, found := v.dialogSum(); found && v.box.State == agent.Hidden && v.State.Dialog == nil {
 		c.openFromScreen(a, v, dialog, sum)
@@ -177,34 +197,9 @@ func (c *courier) mark(m *delivery.Message, v *view, text string) bool {
 		}
 	}
 	m.Stage, m.Input, m.WrittenAt, m.Mark = delivery.Pasted, api.InputMaybe, time.Now(), delivery.MarkOf(text, v.box)
-	a.Leftover, a.obstacle = m.Mark, ""
+	a.Leftover, a.PutBack, a.obstacle = m.Mark, 0, ""
 	c.touchMessage(m)
 	return true
-}
-
-// clearBox deletes what baton itself left in the box.
-func (c *courier) clearBox(v *view) (*view, error) {
-	// Ctrl-U takes a line or its break. Claude Code ignores a write of 64 keys or more.
-	const keysPerWrite, rounds = 30, 40
-	key, patience := keys.CtrlU, 300*time.Millisecond
-	for range rounds {
-		before := v.box.Stamp()
-		if err := c.write(v, bytes.Repeat([]byte(key), keysPerWrite)); err != nil {
-			return nil, err
-		}
-		now, changed, err := c.awaitView(c.ctx, c.agent, patience, func(now *view) bool { return now.box.Stamp() != before })
-		if err != nil {
-			return nil, err
-		}
-		if v = now; v.box.State != agent.Filled || !v.State.Free() || !changed && key == keys.Backspace {
-			break
-		}
-		if !changed {
-			key, patience = keys.Backspace, confirmWithin // to give up now would leave the rest as a draft
-		}
-	}
-	c.read(func() { c.agent.Leftover = delivery.Mark{} })
-	return v, nil
 }
 
 // maySubmit reports whether Enter on a message would submit it and do nothing else.

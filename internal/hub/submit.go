@@ -15,10 +15,14 @@ func (c *courier) shows(m *delivery.Message, v *view) (bool, nap) {
 	if stamp := v.box.Stamp(); stamp != c.stamp || c.stampAt.Before(m.WrittenAt) {
 		c.stamp, c.stampAt = stamp, time.Now()
 	}
+	c.stuck = stuckPaste{}
+	if m.Stage == delivery.Submitted && m.Mark.ReturnedTo(v.box) && !m.Nudged {
+		return false, nap{}
+	}
 	gap := v.adapter().Traits().EnterGap
 	if !m.Mark.ShownIn(v.box) {
 		if !m.Mark.StartsIn(v.box) {
-			return false, nap{}
+			return false, c.noteStuck(m, v)
 		}
 		gap = max(gap, 150*time.Millisecond) // the rest of it may yet be drawn
 	}
@@ -31,7 +35,7 @@ func (c *courier) shows(m *delivery.Message, v *view) (bool, nap) {
 // submit presses Enter, or the keys that stand in for it.
 func (c *courier) submit(m *delivery.Message, v *view) {
 	a := c.agent
-	pressed, allowed := []keys.Key{keys.Enter}, false
+	pressed, allowed, attempt := []keys.Key{keys.Enter}, false, 0
 	err := c.update(func() {
 		if allowed = m.InFlight() && maySubmit(m, &a.State) && a.State.Dialogs == v.State.Dialogs; !allowed {
 			return
@@ -50,6 +54,7 @@ func (c *courier) submit(m *delivery.Message, v *view) {
 			a.Hops = m.Hops // the agent can send before its turn is reported
 			c.observe(a, state.Observation{Source: state.FromBaton, Kind: state.Submitted})
 		}
+		attempt = m.Enters
 		m.Stage, m.EnteredAt, m.Enters = delivery.Submitted, time.Now(), m.Enters+1
 		c.touchMessage(m)
 	})
@@ -58,7 +63,7 @@ func (c *courier) submit(m *delivery.Message, v *view) {
 	}
 	if err == nil {
 		// If this fails, the text stays in the box and Enter is pressed again, or the agent is gone.
-		_, _ = c.press(a, v, pressed, func(now *view) bool { return now.State.Dialog == nil })
+		_, _ = c.press(a, v, v.withSubmitKey(pressed, attempt), func(now *view) bool { return now.State.Dialog == nil })
 	}
 	joined := v.State.Phase == state.Turning && v.State.Narrator == ""
 	if slices.Contains(pressed, keys.Enter) && !joined {

@@ -95,7 +95,7 @@ func (t typist) pressKeys() (*delivery.Message, error) {
 			}
 		}
 	})
-	if obstacle := v.obstacle(); staged == nil && obstacle != "" && (v.box.State == agent.Filled || !t.message.How.Force) || busy {
+	if obstacle := v.obstacle(); staged == nil && obstacle != "" && (v.box.HoldsText() || !t.message.How.Force) || busy {
 		if busy {
 			obstacle = "another message is in its input box"
 		}

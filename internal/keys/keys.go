@@ -19,6 +19,7 @@ const (
 	Escape    Key = "\x1b"
 	Tab       Key = "\t"
 	Backspace Key = "\x7f"
+	Delete    Key = "\x1b[3~"
 	Up        Key = "\x1b[A"
 	Down      Key = "\x1b[B"
 	Right     Key = "\x1b[C"
@@ -32,7 +33,7 @@ func named(name string) (Key, bool) {
 		"enter": Enter, "return": Enter, "cr": Enter, "esc": Escape, "escape": Escape, "tab": Tab, "space": " ",
 		"backspace": Backspace, "bspace": Backspace, "btab": "\x1b[Z", "shift-tab": "\x1b[Z", "s-tab": "\x1b[Z",
 		"up": Up, "down": Down, "right": Right, "left": "\x1b[D", "home": "\x1b[1~", "end": "\x1b[4~",
-		"insert": "\x1b[2~", "ic": "\x1b[2~", "delete": "\x1b[3~", "del": "\x1b[3~", "dc": "\x1b[3~",
+		"insert": "\x1b[2~", "ic": "\x1b[2~", "delete": Delete, "del": Delete, "dc": Delete,
 		"pageup": "\x1b[5~", "pgup": "\x1b[5~", "ppage": "\x1b[5~", "pagedown": "\x1b[6~", "pgdn": "\x1b[6~", "npage": "\x1b[6~",
 		"f1": "\x1bOP", "f2": "\x1bOQ", "f3": "\x1bOR", "f4": "\x1bOS", "f5": "\x1b[15~", "f6": "\x1b[17~",
 		"f7": "\x1b[18~", "f8": "\x1b[19~", "f9": "\x1b[20~", "f10": "\x1b[21~", "f11": "\x1b[23~", "f12": "\x1b[24~",

@@ -15,7 +15,9 @@ import (
 type Row struct {
 	Text string
 	// Solid is Text with blanks for what is dim or grey, as hints and suggestions are.
-	Solid  string
+	Solid string
+	// Plain is Text with blanks for all that is faint or has a colour.
+	Plain  string
 	styled string
 }
 
@@ -47,16 +49,19 @@ func Parse(styled string, cursor Cursor) Screen {
 	return s
 }
 
-type style struct{ dim, grey, inverse bool }
+type style struct{ dim, grey, coloured, inverse bool }
 
 func (pen *style) row(line string) Row {
 	if !strings.ContainsAny(line, "\x1b\x0e\x0f") {
-		if pen.dim || pen.grey {
+		switch {
+		case pen.dim || pen.grey:
 			return Row{Text: line}
+		case pen.coloured:
+			return Row{Text: line, Solid: line}
 		}
-		return Row{Text: line, Solid: line}
+		return Row{Text: line, Solid: line, Plain: line}
 	}
-	var text strings.Builder
+	var text, plain strings.Builder
 	var solid []string
 	// A program that draws its own cursor shows the first letter of a hint in inverse, not faint.
 	afterDrawnCursor := false
@@ -81,8 +86,12 @@ func (pen *style) row(line string) Row {
 			run = strings.Repeat(" ", ansi.StringWidth(run))
 		}
 		solid = append(solid, run)
+		if pen.coloured && !faint {
+			run = strings.Repeat(" ", ansi.StringWidth(run))
+		}
+		plain.WriteString(run)
 	}
-	return Row{Text: text.String(), Solid: strings.Join(solid, "")}
+	return Row{Text: text.String(), Solid: strings.Join(solid, ""), Plain: plain.String()}
 }
 
 func (pen *style) apply(sequence string) {
@@ -109,10 +118,10 @@ func (pen *style) apply(sequence string) {
 		case p == 38 || p == 48 || p == 58:
 			grey, length := extendedColour(params[i+1:])
 			if i += length; p == 38 {
-				pen.grey = grey
+				pen.grey, pen.coloured = grey, true
 			}
 		case p >= 30 && p <= 39 || p >= 90 && p <= 97:
-			pen.grey = p == 90
+			pen.grey, pen.coloured = p == 90, p != 39
 		}
 	}
 }

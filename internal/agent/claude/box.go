@@ -1,73 +1,118 @@
 package claude
 
 import (
-	"os"
-	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
-	"unicode"
+	"sync"
 
 	"baton/internal/agent"
 	"baton/internal/screen"
 )
 
-// Box is the prompt between two rules. In shell mode it starts with "!", and whatever is pasted would run.
+// Box is the prompt that holds the cursor, if that is the conversation's.
 func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 	if len(s.Rows) < agent.FewestRows {
 		return agent.Box{State: agent.Cramped} // even where the box shows, a paste pushes it off the screen
 	}
-	box := agent.RuledBox(s, "❯>!")
-	if box.State == agent.Empty && strings.HasPrefix(box.Line, "!") {
-		box.State = agent.Filled
+	s = s.CursorColumn()
+	box, footer := flatBox(s)
+	if box.State == agent.Hidden {
+		box, footer = ruledBox(s)
 	}
+	if box.State == agent.Hidden {
+		return box
+	}
+	// A hint leaves the cursor at the start.
+	const textColumn = 2
+	hint := ""
+	if s.Cursor.Y == box.Top && s.Cursor.X <= textColumn {
+		hint = strings.TrimSpace(box.Text)
+	}
+	if view := otherView(hint, footer); view != "" {
+		return agent.Box{State: agent.Foreign, View: view}
+	}
+	// With colours off, a hint is not faint.
+	if rule := s.Rows[max(0, box.Top-1)]; hint != "" && box.State == agent.Filled && rule.IsRule() && rule.Plain == rule.Text {
+		box.State = agent.Unsure
+		// These are offered only while nothing is typed.
+		if footerSays(footer, "? for shortcuts", "← for agents") {
+			box.State = agent.Empty
+		}
+	}
+	if footerSays(footer, "-- INSERT --", "-- VISUAL", "-- REPLACE --") {
+		box.Vim = agent.VimEditing
+	}
+	// The row above the top rule is for passing notices.
+	box.Transcript = screen.Sum(screen.Join(s.Rows[:max(0, box.Top-2)]))
 	return box
 }
 
-// Protect ends the text with a space, without which a final "\" or ":smi" swallows
-// Enter. It also escapes "@path" where that names a file outside the agent's
-// directory, which Claude Code would read without asking anyone.
-func (Adapter) Protect(text, cwd string) string {
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(text, "@")
-		out.WriteString(before)
-		if !found {
-			return out.String() + " "
-		}
-		written := out.String()
-		startsWord := written == "" || strings.TrimRightFunc(written, unicode.IsSpace) != written
-		if startsWord && leavesDirectory(mentionedPath(after), cwd) {
-			out.WriteByte('\\')
-		}
-		out.WriteByte('@')
-		text = after
+// ruledBox lies between two rules, with the footer under it. In shell mode it starts with "!".
+func ruledBox(s screen.Screen) (box agent.Box, footer []screen.Row) {
+	box = agent.RuledBox(s, "❯>!")
+	if box.State == agent.Hidden {
+		return box, nil
 	}
+	return box, s.Rows[box.End:]
 }
 
-func mentionedPath(text string) string {
-	const longestPath = 4096
-	text = text[:min(len(text), longestPath)]
-	if quoted, found := strings.CutPrefix(text, `"`); found {
-		path, _, _ := strings.Cut(quoted, `"`)
-		return path
+// flatBox is the box in screen-reader mode, which has no rules, shows the cursor, and puts the footer first.
+func flatBox(s screen.Screen) (box agent.Box, footer []screen.Row) {
+	const footerRows = 12
+	top := s.Cursor.Y
+	for top >= 0 && !strings.HasPrefix(s.Rows[top].Text, "$\u00a0") && (top < s.Cursor.Y || s.Rows[top].Text != "$") {
+		top--
 	}
-	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
-		text = text[:end]
+	if top < 0 || !s.Cursor.Shown {
+		return agent.Box{State: agent.Hidden}, nil
 	}
-	path, _, _ := strings.Cut(text, "#")
-	return strings.TrimRight(path, ".,;:!?)")
+	end := s.Cursor.Y + 1
+	for end < len(s.Rows) && s.Rows[end].Text != "" {
+		end++
+	}
+	text := strings.TrimSpace(strings.TrimPrefix(screen.Join(s.Rows[top:end]), "$"))
+	box = agent.Box{State: agent.Filled, Bounded: true, Text: text, Line: s.Rows[s.Cursor.Y].Text, Top: top, End: end}
+	if text == "" {
+		box.State = agent.Empty
+	}
+	footer = s.Rows[max(0, top-footerRows):top]
+	for i, row := range slices.Backward(footer) {
+		if strings.HasPrefix(row.Text, "you: ") || strings.HasPrefix(row.Text, "claude: ") {
+			return box, footer[i+1:]
+		}
+	}
+	return box, footer
 }
 
-func leavesDirectory(path, cwd string) bool {
-	if strings.HasPrefix(path, "~") {
-		return true
-	}
-	if !filepath.IsAbs(path) {
-		if filepath.IsLocal(path) || path == "" {
-			return false
+// footerSays reports whether a part of the footer begins with one of the phrases.
+func footerSays(footer []screen.Row, phrases ...string) bool {
+	for _, row := range footer {
+		for part := range strings.SplitSeq(row.Text, " · ") {
+			part = strings.TrimSpace(part)
+			if slices.ContainsFunc(phrases, func(phrase string) bool { return strings.HasPrefix(part, phrase) }) {
+				return true
+			}
 		}
-		path = filepath.Join(cwd, path)
 	}
-	inside, err := filepath.Rel(cwd, path)
-	_, missing := os.Stat(path)
-	return missing == nil && (err != nil || !filepath.IsLocal(inside))
+	return false
+}
+
+// mainNotViewed matches the first row in the list of a session's agents, while another of them is in view.
+var mainNotViewed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[❯ ]*[◯○] +(main|@?team-lead)(  |$)`) })
+
+// otherView names what the box writes to, if not to the conversation.
+func otherView(hint string, footer []screen.Row) string {
+	switch {
+	case strings.HasSuffix(hint, "a task for a new session"), footerSays(footer, "enter to create", "enter to open", "enter to return", "space to reply"):
+		return "the agents view"
+	case strings.HasPrefix(hint, "Message @") && strings.HasSuffix(hint, "…"),
+		slices.ContainsFunc(footer, func(row screen.Row) bool { return mainNotViewed().MatchString(row.Text) }):
+		return "a subagent's view"
+	case footerSays(footer, "search prompts:", "no matching prompt:"):
+		return "the history search"
+	case strings.HasPrefix(hint, "!"):
+		return "shell mode"
+	}
+	return ""
 }

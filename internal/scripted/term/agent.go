@@ -41,6 +41,7 @@ type options struct {
 	wall        string
 	swallow     int
 	slow        time.Duration
+	lag         time.Duration
 	suggest     string
 	putBack     bool
 	ambush      bool
@@ -56,6 +57,7 @@ func parseOptions(args []string) (o options, err error) {
 	flags.StringVar(&o.wall, "wall", "", "show this question, and report nothing, until option 2 is chosen")
 	flags.IntVar(&o.swallow, "swallow", 0, "ignore this many presses of Enter")
 	flags.DurationVar(&o.slow, "slow", 0, "freeze for this long after Enter")
+	flags.DurationVar(&o.lag, "lag", 0, "take this long to draw what is typed or pasted")
 	flags.StringVar(&o.suggest, "suggest", "", "show this dim suggestion in an empty box")
 	flags.BoolVar(&o.putBack, "put-back", false, "put an interrupted prompt back into the box")
 	flags.BoolVar(&o.ambush, "ambush", false, "open a permission dialog right after the first paste")
@@ -174,7 +176,11 @@ func (a *agent) edit(key input, open bool) {
 	case key.is(backspace) && a.box != "":
 		runes := []rune(a.box)
 		a.setBox(string(runes[:len(runes)-1]))
-		a.draw("\b \b")
+		if runes[len(runes)-1] == '\n' {
+			a.drawBox()
+		} else {
+			a.draw("\b \b")
+		}
 	case key.printable():
 		a.insert(key)
 	}
@@ -190,6 +196,7 @@ func display(text string) string {
 }
 
 func (a *agent) insert(key input) {
+	time.Sleep(a.lag)
 	shown := display(key.text)
 	a.box, a.shown = a.box+key.text, a.shown+shown
 	if !a.ambush || !key.pasted {
