@@ -34,8 +34,8 @@ func (c *courier) meetReader() {
 // turn or open a question, which the message would then answer. mode must have been read before the view was taken.
 func (c *courier) awaitReader(m *delivery.Message, v *view, mode proc.TerminalMode) (rest nap, held bool) {
 	const (
-		// worthTelling is how long the wait must last before the receipt tells of it.
-		worthTelling = 500 * time.Millisecond
+		// worthTelling is how long the wait must last before the receipt tells of it. A busy machine makes any program late.
+		worthTelling = 3 * time.Second
 		// A program that polls for input shows no sign of being ready, and gets a moment to report.
 		pollingPatience = 300 * time.Millisecond
 		// One that used to wait in a read may have changed its ways.
