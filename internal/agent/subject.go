@@ -26,6 +26,8 @@ type Subject struct {
 	// Tell is Observe for a transcript. The bookmark is stored with the observations, so none is told twice or lost.
 	Tell  func(Bookmark, ...state.Observation)
 	Known func() Knowledge
+	// Changed signals once, when what is known next changes.
+	Changed func() <-chan struct{}
 	// CaughtUp says that what the files held at the start has been told. Commands wait for it if Traits.Recalls is set.
 	CaughtUp func()
 
@@ -45,16 +47,18 @@ type Knowledge struct {
 	Found time.Time
 	// Tapped is set if baton sees what it prints.
 	Tapped bool
+	// Hooked is set once a hook of its own has reported.
+	Hooked bool
 }
-
-// Hooked reports whether hooks tell the agent's turns, which makes its transcript needless.
-func (k Knowledge) Hooked() bool { return k.State.Narrator == state.FromHook }
 
 // Retell gives what to observe of the last turn of a transcript that was not followed until now:
 // each step if the turn is news, and only its result if it is history.
 func (k Knowledge) Retell(turn Turn) []state.Observation {
 	end, over := turn.End()
-	awaited := k.State.Expecting || k.State.Phase == state.Turning && !k.State.Prompted
+	// A status may have begun or ended the turn a moment before it is read.
+	const lately = 5 * time.Second
+	unnamed := k.State.Expecting || k.State.Phase == state.Turning && !k.State.Prompted
+	awaited := unnamed && end.At.After(k.State.StoryAt.Add(-lately)) || k.State.Running() && end.Keyed && end.Key == k.State.Key
 	if !over || end.At.After(k.Found) && (awaited || end.At.After(k.State.StoryAt)) {
 		return turn
 	}

@@ -126,7 +126,7 @@ type Turn []state.Observation
 // End is how the turn ended, if it has.
 func (t Turn) End() (state.Observation, bool) {
 	for _, step := range slices.Backward(t) {
-		if step.Kind == state.Finished || step.Kind == state.Interrupted || step.Kind == state.Failed {
+		if step.Kind.Outcome() != "" {
 			return step, true
 		}
 	}

@@ -16,13 +16,16 @@ func (a *app) reportCommand() *cobra.Command {
 		Short: "Report your own state, from any script",
 		Long: `Tell baton the state of the program in this pane: idle, working, blocked, done or error.
 Report idle when ready for input, working when a prompt is taken, and done with the reply. Going from working to idle means interrupted.`,
-		Example: `  baton report working
+		Example: `  baton report working --prompt "$line"
   baton report blocked --kind question --detail "Which region?" --option eu --option us
   make test 2>&1 | baton report done --reply -`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			if report.State, err = api.ParseReport(args[0]); err != nil {
 				return err
+			}
+			if report.Prompt != "" && report.State != api.Working {
+				return api.Errorf(api.CodeUsage, "--prompt names the prompt that a turn begins with").Hintf("give it to `baton report working`")
 			}
 			if kind != "" {
 				if report.Kind, err = api.ParseBlockKind(kind); err != nil {
@@ -38,6 +41,7 @@ Report idle when ready for input, working when a prompt is taken, and done with 
 	flags := command.Flags()
 	flags.StringVar(&kind, "kind", "", "with blocked, the `kind`: permission, question, plan, auth or wall (the default)")
 	flags.StringVar(&reply, "reply", "", "with done, the turn's final message as `text`, or - for stdin")
+	flags.StringVar(&report.Prompt, "prompt", "", "with working, the `text` of the prompt that was taken, so that its reply goes to the right message")
 	flags.StringVar(&report.Detail, "detail", "", "the `text` of what is asked, or of what went wrong")
 	flags.StringArrayVar(&report.Options, "option", nil, "with blocked, an option's `label`; repeatable")
 	return command

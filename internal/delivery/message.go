@@ -3,6 +3,7 @@
 package delivery
 
 import (
+	"strings"
 	"time"
 
 	"baton/internal/api"
@@ -70,6 +71,8 @@ type Message struct {
 	Turn int `json:"turn,omitempty"`
 	// Joined marks a message that went into a running turn, and may yet get its own.
 	Joined bool `json:"joined,omitempty"`
+	// AgentQueued is set while it waits in the agent's own queue, where no reply is its own.
+	AgentQueued bool `json:"agentQueued,omitempty"`
 	// TurnOver is set once its own turn has ended, and Tasks then lists the background work that it waits for.
 	TurnOver bool           `json:"turnOver,omitempty"`
 	Tasks    []string       `json:"tasks,omitempty"`
@@ -93,6 +96,9 @@ func direct(r api.SendRequest) bool {
 
 // Headed reports whether the message is written with a header.
 func (m *Message) Headed() bool { return !m.How.Raw && !m.How.Answer }
+
+// Command reports whether the message is a slash or shell command, which the agent may rewrite or run without a turn.
+func (m *Message) Command() bool { return m.How.Raw && strings.IndexAny(m.Preview, "/!") == 0 }
 
 // Unwritten reports whether nothing of the message has gone out, and it still can.
 func (m *Message) Unwritten() bool { return m.Stage == Held || m.Stage == Waiting }

@@ -81,6 +81,16 @@ func (h *Hub) discover(ctx context.Context, panes []tmux.Pane) {
 	}
 }
 
+// identify binds the known agent that a pane's program has started or become, and reports whether there is one.
+func (h *Hub) identify(r record) bool {
+	process, adapter, found := holder.Agent(r.Root.PID)
+	if !found {
+		return false
+	}
+	pane, err := h.tmux.Pane(h.ctx, r.Pane)
+	return err == nil && h.bind(pane, process, adapter.Traits().Kind) != nil
+}
+
 // bind ties a pane's agent to a process. A spawned wrapper or shell hands its name on
 // to the agent that it starts; any other process in the pane is a new agent.
 func (h *Hub) bind(pane tmux.Pane, process proc.Process, adapter api.Kind) (a *occupant) {
@@ -122,11 +132,13 @@ func (a *occupant) hosts(process proc.Process) bool {
 }
 
 func (h *Hub) rebind(a *occupant, process proc.Process, argv []string, adapter api.Kind) {
-	rewatch := a.Process != process.ID || adapter != "" && a.Adapter != adapter
+	rewatch := a.Process != process.ID || adapter != "" && a.Adapter != adapter || !a.Bound && a.Spawn.Scripted
 	a.Process, a.Bound, a.Shell = process.ID, true, proc.ShellModeOf(argv)
 	if adapter != "" && a.Adapter != adapter {
 		a.Adapter, a.Kind, a.Rest = adapter, adapter, agent.Rest{}
 		a.State.Replies = a.adapter().Traits().Replies
+		a.State.LaunchPrompt = a.State.Turn == 0 && process.Age() < longestStart && agent.StartsWithPrompt(a.adapter(), argv)
+		h.observe(a, state.Observation{Source: state.FromProcess, Kind: state.Recognised})
 	}
 	if a.Kind == "" {
 		a.Kind = holder.KindOf(argv)

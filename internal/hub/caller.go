@@ -36,7 +36,7 @@ func (h *Hub) paneOfSession(ctx context.Context, session string) (pane tmux.Pane
 			pane = owner.Pane
 		}
 		undecided = slices.ContainsFunc(h.roster, func(a *occupant) bool {
-			return a.live() && a.State.Narrator != state.FromHook && (a.State.Level == state.LevelWorking || a.State.Level == state.LevelBlocked)
+			return a.live() && a.Emitter == 0 && (a.State.Level == state.LevelWorking || a.State.Level == state.LevelBlocked)
 		})
 	}
 	if h.read(find); pane != "" {

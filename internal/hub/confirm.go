@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"strings"
 	"time"
 
 	"baton/internal/agent"
@@ -17,7 +16,9 @@ const (
 	giveUpAfter = 30 * time.Second
 	// swallowedAfter is how long the text must stay in the box before Enter counts as swallowed.
 	swallowedAfter = time.Second
-	mostEnters     = 3
+	// commandWithin is how soon a command makes the agent work, if it does.
+	commandWithin = 300 * time.Millisecond
+	mostEnters    = 3
 )
 
 // slowness is how much longer than usual the agent may take to show that it has a prompt of this size.
@@ -25,9 +26,26 @@ func (r *record) slowness(bytes int) time.Duration {
 	return r.warmUp() + time.Duration(bytes/1000)*r.adapter().Traits().PerKilobyte
 }
 
-// signDue is when an agent that is not slow would have shown a sign of a written message.
+// signDue is when an agent that is not slow would have shown a sign of a written message. Work that it began on Enter
+// is a sign that more will come, so the time counts from the end of that.
 func (r *record) signDue(m *delivery.Message) time.Time {
+	switch {
+	case r.worksOn(m):
+		return time.Now()
+	case r.reactedTo(m):
+		return r.State.LevelAt
+	}
 	return m.WrittenAt.Add(r.slowness(m.Mark.Bytes))
+}
+
+// reactedTo reports whether the agent, at rest until then, has begun to work since Enter was pressed on the message.
+func (r *record) reactedTo(m *delivery.Message) bool {
+	return m.Stage == delivery.Submitted && r.State.Expecting && r.State.WorkedAt.After(m.EnteredAt)
+}
+
+// worksOn reports whether it still does: a hook of the user's may be running, or a command.
+func (r *record) worksOn(m *delivery.Message) bool {
+	return r.reactedTo(m) && r.State.Level == state.LevelWorking
 }
 
 // pursue takes the message in the box a step further: to Enter, to its sign, or to being given up on.
@@ -42,10 +60,10 @@ func (c *courier) pursue(m *delivery.Message) nap {
 		}
 		c.pasted = m.ID
 	}
-	command := message.How.Raw && strings.IndexAny(message.Preview, "/!") == 0
+	command := message.Command()
 	wait := swallowedAfter
 	if command {
-		wait = 300 * time.Millisecond
+		wait = commandWithin
 	}
 	if due := message.EnteredAt.Add(wait); message.Stage == delivery.Submitted && time.Now().Before(due) {
 		return nap{until: due}
@@ -55,7 +73,8 @@ func (c *courier) pursue(m *delivery.Message) nap {
 		return retrySoon()
 	}
 	shown, rest := c.shows(&message, v)
-	if shown && v.away() == "" && maySubmit(&message, &v.State) {
+	// Text that is there after the agent has reacted was put back, and Enter would submit it twice.
+	if shown && !v.reactedTo(&message) && v.away() == "" && maySubmit(&message, &v.State) {
 		switch {
 		case message.Stage == delivery.Pasted && !message.Nudged && v.adapter().Traits().SpaceFirst:
 			c.nudgeBox(m, v)
@@ -92,6 +111,12 @@ func (c *courier) loseHope(m *delivery.Message, v *view, ranAsCommand, unread bo
 	}
 	movedOn := !entered && a.State.Free() && v.box.State == agent.Empty && !unread && a.State.StoryAt.After(m.WrittenAt)
 	switch {
+	case m.Command() && a.reactedTo(m) && a.State.Tentative:
+		if m.Status == api.Queued {
+			m.Status = api.Sent // a sender that does not wait has its receipt, and the turn is named when it ends
+			c.move(m)
+		}
+		return
 	case entered && ranAsCommand:
 		m.GiveUp(api.Sent, "")
 	case m.Status == api.Unconfirmed && (movedOn || late >= giveUpAfter && a.State.Free()):

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -15,10 +16,14 @@ import (
 func (h *Hub) watchFiles(ctx context.Context, a *occupant) {
 	adapter, subject := a.adapter(), h.subject(ctx, a)
 	a.recalling = adapter.Traits().Recalls
+	bound := a.Bound
 	h.spawnTask(func() {
 		defer subject.CaughtUp()
-		if subject.Env == nil {
-			subject.Env = proc.Environ(subject.Process.PID)
+		// A wrapper may have changed the environment that the pane was launched with.
+		if bound || subject.Env == nil {
+			if env := proc.Environ(subject.Process.PID); len(env) > 0 {
+				subject.Env = env
+			}
 		}
 		if err := adapter.Watch(ctx, subject); err != nil {
 			_ = h.update(func() {
@@ -47,8 +52,9 @@ func (h *Hub) subject(ctx context.Context, a *occupant) agent.Subject {
 		Tell:    func(at agent.Bookmark, steps ...state.Observation) { update(func() { h.narrate(a, at, steps) }) },
 		Known: func() agent.Knowledge {
 			r := h.peek(a)
-			return agent.Knowledge{State: r.State, Bookmark: r.Bookmark, Session: r.Session, Found: r.Born, Tapped: r.Tap.Status == tapHeld}
+			return agent.Knowledge{State: r.State, Bookmark: r.Bookmark, Session: r.Session, Found: r.Born, Tapped: r.Tap.Status == tapHeld, Hooked: r.Emitter != 0}
 		},
+		Changed: a.changed.next,
 		CaughtUp: sync.OnceFunc(func() {
 			update(func() { a.recalling = false })
 			a.changed.fire()
@@ -73,10 +79,7 @@ func (h *Hub) subject(ctx context.Context, a *occupant) agent.Subject {
 
 // narrate takes what a transcript tells, up to a bookmark.
 func (h *Hub) narrate(a *occupant, at agent.Bookmark, steps []state.Observation) {
-	if a.State.Narrator == state.FromHook {
-		return
-	}
-	a.Bookmark, a.Session = at, at.Session
+	a.Bookmark, a.Session = at, cmp.Or(at.Session, a.Session)
 	for _, o := range steps {
 		if o.Kind == state.Recalled && a.Spawn.Token != "" && o.At.Before(a.Born) {
 			o.Ending = "" // a spawned agent starts afresh, whatever it resumes

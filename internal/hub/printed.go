@@ -29,6 +29,11 @@ func (h *Hub) absorb(pane tmux.PaneID, signals []progstatus.Signal, chunk []byte
 		a.undrawn.Store(false)
 		return a
 	}
+	// Every known agent turns bracketed paste on as it starts, which gives one away that a wrapper has started.
+	pasteOnSignal := func(s progstatus.Signal) bool { return s.Kind == progstatus.PasteOn }
+	if r.Spawn.Token != "" && r.live() && (r.Adapter == "" || r.Spawn.Scripted && !r.Bound) && slices.ContainsFunc(signals, pasteOnSignal) && h.identify(r) {
+		r = h.peek(a)
+	}
 	believed := r.Bound && len(r.Status) > 0
 	if slices.ContainsFunc(signals, func(s progstatus.Signal) bool {
 		return s.Kind == progstatus.Reported && s.Report.State != progstatus.Clear

@@ -3,6 +3,7 @@ package hub
 import (
 	"time"
 
+	"baton/internal/agent"
 	"baton/internal/api"
 	"baton/internal/proc"
 	"baton/internal/state"
@@ -25,6 +26,8 @@ func (c *courier) watchScreen(r record, wanted, tapped bool) nap {
 	case dialog != nil:
 	case r.State.Phase == state.Starting, r.State.Phase == state.Unknown && r.State.Turn == 0 && !r.Typed && (wanted || tapped && !r.Plain):
 		return c.watchStart(r, wanted, tapped)
+	case r.State.Running() && r.State.Narrator == state.FromTranscript && r.State.Level == state.LevelNone && r.adapter().Traits().PrintsStatus:
+		return c.watchForDialog(tapped)
 	case r.State.Phase == state.Resting && !r.Rest.Known:
 		return c.learnRest(r, tapped)
 	}
@@ -37,6 +40,17 @@ func (c *courier) watchScreen(r record, wanted, tapped bool) nap {
 		return rest
 	}
 	return nap{}
+}
+
+// watchForDialog stands in for a status that cannot be seen, as a transcript tells of no dialog.
+func (c *courier) watchForDialog(tapped bool) nap {
+	due, rest := c.settled("turn", 100*time.Millisecond, time.Second, tapped)
+	if v, err := c.lookIf(due); err == nil && v != nil && v.box.State == agent.Hidden {
+		if dialog, sum, found := v.dialogSum(); found {
+			c.openFromScreen(c.agent, v, dialog, sum)
+		}
+	}
+	return rest
 }
 
 // lookIf returns no view unless one is due.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"baton/internal/agent/known"
+	"baton/internal/agent"
 	"baton/internal/api"
 	"baton/internal/holder"
 	"baton/internal/journal"
@@ -36,6 +36,10 @@ type spawned struct {
 	Keep     bool `json:"keep,omitempty"`
 	Launched bool `json:"launched,omitempty"`
 	Closed   bool `json:"closed,omitempty"`
+	// Wraps is set if the command is no known agent, and looks as if it will start one.
+	Wraps bool `json:"wraps,omitempty"`
+	// Scripted is set if the program is a shell script, which may give the agent another environment.
+	Scripted bool `json:"scripted,omitempty"`
 	// env holds secrets, and stays in memory.
 	env []string
 }
@@ -102,8 +106,7 @@ func (h *Hub) reserve(r *api.SpawnRequest, parent *occupant) (made *occupant, er
 			err = api.Errorf(api.CodeRefused, "%s is at the end of a chain of %d agents that started one another, which is the limit", parent.Name, maxSpawnDepth).
 				Hintf("do the work yourself, or hand it to an agent that is already running")
 		case r.Name == "":
-			adapter, _ := known.ByCommand(r.Command)
-			r.Name = h.numberedName(cmp.Or(adapter.Traits().Kind, holder.KindOf(r.Command)))
+			r.Name = h.numberedName(cmp.Or(launch.Kind(*r), holder.KindOf(r.Command)))
 		default:
 			err = h.checkNameFree(r.Name)
 		}
@@ -155,6 +158,8 @@ func (h *Hub) openFor(caller api.Caller, r api.SpawnRequest, plan launch.Plan, p
 		record.Name, record.Cwd, record.Notes, record.Pastes = r.Name, plan.Program.Dir, plan.Wiring.Notes, pasteOff
 		record.Adapter, record.Kind = plan.Adapter, cmp.Or(plan.Adapter, holder.KindOf(r.Command))
 		record.Spawn, record.State.Replies = spawned{Token: r.Token, Keep: r.Keep, Depth: 1}, record.adapter().Traits().Replies
+		record.Spawn.Wraps, record.Spawn.Scripted = plan.Wraps, plan.Scripted
+		record.State.LaunchPrompt = agent.StartsWithPrompt(record.adapter(), plan.Unwired.Args)
 		if record.Shell = proc.ShellModeOf(r.Command); record.atShell() {
 			record.State.Phase = state.Unknown
 		}

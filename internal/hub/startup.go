@@ -14,12 +14,12 @@ import (
 
 // learnRest notes how the agent looks when it first takes input. Until then nothing is typed.
 func (c *courier) learnRest(r record, tapped bool) nap {
-	const unfamiliarAfter = 2 * time.Second
+	const drawnWithin = 2 * time.Second
 	settle := r.adapter().Traits().Settle
 	if r.State.Turn > 0 || r.Spawn.Token == "" {
 		settle = min(settle, 10*time.Millisecond) // its start-up is long over
 	}
-	deadline := r.State.Since.Add(unfamiliarAfter + r.warmUp())
+	deadline := r.State.Since.Add(drawnWithin + r.warmUp())
 	patient := time.Now().Before(deadline)
 	due, rest := c.settled("rest", settle, max(3*settle, 100*time.Millisecond), tapped)
 	v, err := c.lookIf(due || !patient)
@@ -39,7 +39,7 @@ func (c *courier) learnRest(r record, tapped bool) nap {
 		return rest.or(nap{until: deadline})
 	}
 	_ = c.update(func() {
-		c.agent.Rest, c.agent.Unfamiliar = learned, hidden && learned.Prompt != "" && learned.CursorShown
+		c.agent.Rest = learned
 		c.touch(c.agent)
 		c.review(c.agent)
 	})
@@ -64,6 +64,9 @@ func (c *courier) watchStart(r record, wanted, tapped bool) nap {
 	if leader, found := proc.Leader(r.Root.PID); !found || leader.Shell() == proc.Interactive {
 		return rest
 	}
+	if r.Adapter == "" && c.identify(r) {
+		return nap{} // this look was not the adapter's
+	}
 	const bootsWithin = 2 * time.Minute
 	if dialog, sum, found := v.dialogSum(); found && !r.Echoes && (wanted || time.Since(r.Born) < bootsWithin) {
 		c.openFromScreen(c.agent, v, dialog, sum)
@@ -75,6 +78,9 @@ func (c *courier) watchStart(r record, wanted, tapped bool) nap {
 	return rest
 }
 
+// longestStart is how long a program may take to report before it counts as one that does not.
+const longestStart = 30 * time.Second
+
 // silentAt is when a program that does not report stops counting as starting.
 func (c *courier) silentAt(r record) time.Time {
 	quiet := time.Second
@@ -84,11 +90,13 @@ func (c *courier) silentAt(r record) time.Time {
 	}
 	if r.Adapter != "" {
 		quiet = 10 * time.Second
+	} else if r.Spawn.Wraps {
+		quiet = longestStart
 	}
 	if last.Before(r.State.Since) {
 		last = r.State.Since
 	}
-	return earliest(last.Add(quiet), r.State.Since.Add(30*time.Second)).Add(r.warmUp())
+	return earliest(last.Add(quiet), r.State.Since.Add(longestStart)).Add(r.warmUp())
 }
 
 // warmUp is the extra time that an agent gets until its first turn. One that was found silent may never report, and gets none.

@@ -21,6 +21,8 @@ type Plan struct {
 	Wiring  agent.Wiring
 	// Unwired is the command as the user gave it, for a version of the agent that rejects the wiring.
 	Unwired api.Program
+	// Scripted is set if the program is a shell script, and Wraps if it is no known agent and looks as if it will start one.
+	Scripted, Wraps bool
 }
 
 // Check finds the program that a request names, in the folder and environment that it gives.
@@ -33,17 +35,27 @@ func Check(r api.SpawnRequest) (api.Program, error) {
 	return api.Program{Path: path, Args: r.Command, Env: env, Dir: r.Cwd}, err
 }
 
+// Kind is the kind of the known agent that a command starts, if it does.
+func Kind(r api.SpawnRequest) api.Kind {
+	program := withoutEnv(api.Program{Args: r.Command, Env: r.Env, Dir: r.Cwd})
+	adapter, _ := known.ByCommand(program.Args)
+	return adapter.Traits().Kind
+}
+
 // Wire makes a known agent report to the baton at this path. Files that it needs for that go under assets.
 func Wire(program api.Program, baton, assets string) Plan {
+	program = withoutEnv(program)
+	script, scripted := shellScript(program)
 	adapter, role := known.ByCommand(program.Args)
 	if role != agent.Interactive {
-		return Plan{Program: program}
+		wraps := role == agent.Stranger && (namesAgent(strings.Join(program.Args, " ")) || scripted && namesAgent(script))
+		return Plan{Program: program, Wraps: wraps}
 	}
 	wiring, err := adapter.Wire(agent.Launch{Argv: program.Args, Env: program.Env, Dir: program.Dir, Baton: baton, Assets: assets})
 	if err != nil {
 		wiring = agent.Wiring{Argv: program.Args, Notes: []string{"it runs without baton's hooks: " + err.Error()}}
 	}
-	plan := Plan{Program: program, Adapter: adapter.Traits().Kind, Wiring: wiring, Unwired: program}
+	plan := Plan{Program: program, Adapter: adapter.Traits().Kind, Wiring: wiring, Unwired: program, Scripted: scripted}
 	plan.Program.Args, plan.Program.Env = wiring.Argv, slices.Concat(program.Env, wiring.Env)
 	return plan
 }

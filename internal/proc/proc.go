@@ -21,7 +21,9 @@ type Process struct {
 	// Foreground is the process group that holds this process's terminal.
 	Foreground int
 	Stopped    bool
-	Name       string
+	// Runnable means that its main thread has work to do, as far as the system tells.
+	Runnable bool
+	Name     string
 }
 
 // Find returns the process if it still runs.

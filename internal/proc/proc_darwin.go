@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -37,6 +38,9 @@ func Get(pid int) (Process, bool) {
 		Name:       unix.ByteSliceToString(info.Proc.P_comm[:]),
 	}, true
 }
+
+// Age is how long ago the process started.
+func (id ID) Age() time.Duration { return time.Since(time.Unix(0, int64(id.Start))) }
 
 // startup reads the block that holds argc, the executable, padding, the arguments and the environment.
 func startup(pid int) (executable string, args, env []string) {

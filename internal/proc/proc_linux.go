@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -33,12 +34,20 @@ func Get(pid int) (Process, bool) {
 	if len(f) < 20 || f[0] == "Z" || f[0] == "X" {
 		return Process{}, false
 	}
-	p := Process{ID: ID{PID: pid}, Stopped: f[0] == "T", Name: string(stat[open+1 : end])}
+	p := Process{ID: ID{PID: pid}, Stopped: f[0] == "T", Runnable: f[0] == "R", Name: string(stat[open+1 : end])}
 	p.Parent, _ = strconv.Atoi(f[1])
 	p.Group, _ = strconv.Atoi(f[2])
 	p.Foreground, _ = strconv.Atoi(f[5])
 	p.Start, _ = strconv.ParseUint(f[19], 10, 64)
 	return p, true
+}
+
+// Age is how long ago the process started.
+func (id ID) Age() time.Duration {
+	const tick = 10 * time.Millisecond // USER_HZ is 100 on every architecture that Go supports
+	var uptime unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) // this clock is always there
+	return time.Duration(uptime.Nano()) - time.Duration(id.Start)*tick
 }
 
 func nulSeparated(pid int, name string) []string {

@@ -22,11 +22,11 @@ func InReport(r *api.Report) ([]state.Observation, error) {
 		}
 		observations, err := adapter.Hook(r.Event, r.Payload)
 		for i := range observations {
-			observations[i].Source = state.FromHook
+			observations[i].Source, observations[i].Stamp = state.FromHook, r.Time
 		}
 		return observations, err
 	}
-	o := state.Observation{Source: state.FromReport, Kind: state.Leveled, Level: state.Level(r.State), Reply: r.Reply, Text: r.Detail}
+	o := state.Observation{Source: state.FromReport, Kind: state.Leveled, Level: state.Level(r.State), Reply: r.Reply, Text: r.Detail, Prompt: r.Prompt}
 	if r.State == api.Blocked {
 		o.Dialog = &api.Dialog{Kind: r.Kind, Detail: r.Detail, Options: r.Options}
 		if r.Kind == "" {

@@ -1,11 +1,16 @@
 // Package state turns observations of an agent into its state. It is pure: time
 // arrives in observations, and the caller sends a Tick at each Deadline.
 //
-// Sources come in two sorts. Narration (hooks, transcripts) names prompts and
-// replies. A status (OSC 7501, a status file, `baton report`) only says how things
-// stand, and may trail. An agent that narrates is led by its narration, and its
-// status wins only when the two have disagreed for a while. Any other agent is
-// led by its status.
+// Evidence comes in three sorts:
+//
+//   - Narration is the agent's record of what it has decided: a transcript, or a plugin's events.
+//     It names prompts and replies.
+//   - A status (OSC 7501, a status file, a title, `baton report`) says how things stand. It opens and
+//     closes dialogs, and it alone leads an agent that does not narrate.
+//   - An announcement comes from a hook, which runs before the agent decides and beside the user's
+//     own hooks. It counts only once narration or a status bears it out.
+//
+// Where sources disagree or fall silent, a turn ends as a gap and never as done.
 package state
 
 import (
@@ -69,6 +74,11 @@ type Agent struct {
 	Overdue  bool          `json:"overdue,omitempty"`
 	Patience time.Duration `json:"patience"`
 
+	// LaunchPrompt is set while the prompt on its command line has yet to begin its turn.
+	LaunchPrompt bool `json:"launchPrompt,omitempty"`
+	// Elsewhere is set while its pane shows something other than its conversation.
+	Elsewhere bool `json:"elsewhere,omitempty"`
+
 	// Narrator is the source that narrates, if one does.
 	Narrator Source `json:"narrator,omitempty"`
 	// StoryAt is when a turn or dialog last began or ended.
@@ -77,6 +87,20 @@ type Agent struct {
 	Key      string `json:"key,omitempty"`
 	Prompted bool   `json:"prompted,omitempty"`
 	Resumed  bool   `json:"resumed,omitempty"`
+	// EndedKeys are the ids of the latest turns, of which a slower source may still tell.
+	EndedKeys []string `json:"endedKeys,omitempty"`
+	// Announced is set until narration repeats the turn's announced prompt, and Provisional while a hook may yet turn that down.
+	Announced   bool `json:"announced,omitempty"`
+	Provisional bool `json:"provisional,omitempty"`
+	// Crowded is set once another prompt is announced during the turn. Only narration tells what became of it.
+	Crowded bool `json:"crowded,omitempty"`
+	// Offer and Request are announcements that await the agent's word. Narration stands in for any that a restart loses.
+	Offer   *Offer      `json:"-"`
+	Request *api.Dialog `json:"-"`
+	// Proposal is the plan that ends the turn, unless the agent is told to carry it out.
+	Proposal *string `json:"proposal,omitempty"`
+	// Waiting counts the prompts in the agent's own queue.
+	Waiting int `json:"waiting,omitempty"`
 	// Expecting holds from baton's Enter until a turn begins; Ours then holds for that turn.
 	Expecting bool `json:"expecting,omitempty"`
 	Ours      bool `json:"ours,omitempty"`
@@ -87,8 +111,16 @@ type Agent struct {
 
 	Level       Level       `json:"level,omitempty"`
 	LevelAt     time.Time   `json:"levelAt,omitzero"`
+	LevelStamp  time.Time   `json:"-"`
 	LevelDialog *api.Dialog `json:"levelDialog,omitempty"`
 	LevelSource Source      `json:"levelSource,omitempty"`
+	// WorkedAt is when the status last turned to working, and Worked says that it has since the last turn ended.
+	WorkedAt time.Time `json:"workedAt,omitzero"`
+	Worked   bool      `json:"worked,omitempty"`
+	// Rested is set if the status has gone from work to rest during the turn.
+	Rested bool `json:"rested,omitempty"`
+	// Behind is set while the status has yet to show a turn that narration has already ended.
+	Behind bool `json:"behind,omitempty"`
 	// LevelText tells one blocked status from the next.
 	LevelText string `json:"levelText,omitempty"`
 	// Trailing is set while OSC 7501 still says working of a turn that another source has ended.
@@ -113,10 +145,8 @@ func (a *Agent) Busy() bool {
 // Paused reports whether the last turn ended in a way that holds back the queue.
 func (a *Agent) Paused() bool { return a.Last == api.OutcomeInterrupted || a.Last == api.OutcomeError }
 
-// TitleOnly reports whether the agent is in a first turn that nothing but its title has told of.
-func (a *Agent) TitleOnly() bool {
-	return a.LevelSource == FromTitle && a.Phase == Turning && a.Ends == 0 && !a.Prompted && !a.Ours
-}
+// Running reports whether a counted turn is under way.
+func (a *Agent) Running() bool { return a.Phase == Turning && !a.Tentative }
 
 // Free reports whether the agent is between turns with no dialog open.
 func (a *Agent) Free() bool { return a.Phase == Resting && a.Dialog == nil }
@@ -157,8 +187,8 @@ func (a *Agent) Outcome() api.Outcome {
 	switch now := a.State(); {
 	case now == api.Blocked && a.Dialog == nil:
 		return api.OutcomeFollowup
-	case now == api.Idle && a.Last == api.OutcomeInterrupted:
-		return api.OutcomeInterrupted
+	case now == api.Idle && (a.Last == api.OutcomeInterrupted || a.Last == api.OutcomeRejected || a.Last == api.OutcomeGap):
+		return a.Last
 	case now == api.Working && a.Overdue:
 		return api.OutcomeBackground
 	default:

@@ -43,17 +43,19 @@ func (m *machine) observe(o Observation) {
 	switch o.Kind {
 	case Leveled:
 		m.level(o)
-	case Stalled:
-		if m.TitleOnly() && m.Dialog == nil {
-			m.wasStarting()
+	case Identified:
+	case Recognised:
+		if m.Turn == 0 && m.Level == LevelNone {
+			m.closeDialog()
+			m.Phase = Starting
 		}
 	case Counted:
 		if m.Narrator == "" {
 			m.setTasks(o.Tasks)
 		}
 	case Tick:
-		if due, act := m.next(); act != nil && !due.After(m.now) {
-			act(m)
+		if next := m.next(); next.fire != nil && !next.due.After(m.now) {
+			next.fire(m)
 		}
 	case Submitted:
 		if m.Phase == Resting {
@@ -78,7 +80,8 @@ func (m *machine) observe(o Observation) {
 			m.Dialog = o.Dialog
 		}
 	case Silent:
-		if m.Phase == Starting {
+		if m.Phase == Starting && m.Level == LevelNone {
+			m.LaunchPrompt = false
 			m.Phase = Unknown
 		}
 	case Looked:
@@ -87,6 +90,9 @@ func (m *machine) observe(o Observation) {
 		m.Level, m.LevelDialog = LevelNone, nil
 		if m.Narrator == "" && (m.Phase == Turning || m.Dialog != nil || m.Expecting || m.Busy()) {
 			m.lose()
+		}
+		if m.Narrator != "" {
+			m.calm()
 		}
 	case Exited:
 		m.exit(o)
@@ -120,6 +126,10 @@ func (m *machine) lose() {
 func (m *machine) ready() {
 	if m.Phase == Starting || m.Phase == Unknown {
 		m.closeDialog()
+		if m.LaunchPrompt {
+			m.Phase = Starting
+			return
+		}
 		m.Phase = Resting
 		m.emit(Change{Kind: BecameReady})
 	}
@@ -133,7 +143,10 @@ func (m *machine) inTurn() {
 }
 
 func (m *machine) beginTurn(change Change) {
-	m.closeDialog()
+	// A status can tell of a turn's dialog before narration tells of the turn.
+	if !m.Tentative || m.Level != LevelBlocked {
+		m.closeDialog()
+	}
 	if change.Continued {
 		m.Joined--
 	} else {
@@ -142,6 +155,7 @@ func (m *machine) beginTurn(change Change) {
 	m.Phase, m.Tentative, m.StoryAt = Turning, false, m.now
 	m.Turn++
 	m.Key, m.Prompted, m.Resumed, m.Overdue = "", change.Continued, false, false
+	m.LaunchPrompt, m.Rested, m.Behind = false, false, false
 	m.Ours, m.Expecting, m.TasksBefore = m.Expecting, false, m.Tasks
 	change.Kind = TurnBegan
 	m.emit(change)
@@ -151,6 +165,9 @@ func (m *machine) beginTurn(change Change) {
 func (m *machine) calm() {
 	if m.Tentative {
 		m.Phase, m.Tentative, m.Joined, m.StoryAt = Resting, false, 0, m.now
+		if m.LaunchPrompt {
+			m.Phase = Starting
+		}
 		m.emit(Change{Kind: Calmed})
 	}
 }
@@ -159,7 +176,7 @@ func (m *machine) endTurn(outcome api.Outcome, reply *string, detail string) {
 	m.closeDialog()
 	m.inTurn()
 	outcome, detail = m.conclude(outcome, reply, detail)
-	change := Change{Kind: TurnEnded, Outcome: outcome, Reply: reply, Detail: detail}
+	change := Change{Kind: TurnEnded, Outcome: outcome, Reply: reply, Detail: detail, Provisional: m.Provisional}
 	// An agent that only gives its status is taken to be resumed when a task ended and nobody typed.
 	change.Resumed = m.Resumed || m.Narrator == "" && !m.Ours && !m.Owed.IsZero()
 	if change.Resumed {
@@ -173,7 +190,9 @@ func (m *machine) endTurn(outcome api.Outcome, reply *string, detail string) {
 	m.Ends++
 	m.Last, m.Detail, m.Seen = outcome, detail, false
 	m.Phase, m.StoryAt, m.Closing, m.TasksBefore, m.EndedBy = Resting, m.now, time.Time{}, nil, nil
-	if m.Joined > 0 {
+	m.Announced, m.Provisional, m.Crowded, m.Worked = false, false, false, false
+	m.Offer, m.Request, m.Proposal = nil, nil, nil
+	if m.Joined > 0 || m.Waiting > 0 {
 		m.Phase, m.Tentative = Turning, true
 	}
 	m.emit(change)

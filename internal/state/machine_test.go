@@ -38,12 +38,15 @@ func stop(reply string, tasks ...state.Task) step {
 
 // play returns the ends of turns, and the outcome that a wait would then see. A Tick stands for all deadlines passing.
 func play(steps []step) string {
-	now := time.Unix(1e9, 0)
-	a := state.New(state.Starting, now, time.Minute)
+	return playFrom(state.New(state.Starting, time.Unix(1e9, 0), time.Minute), steps)
+}
+
+func playFrom(a state.Agent, steps []step) string {
+	now := a.Since
 	var told []string
 	apply := func(o step) {
 		now = now.Add(time.Millisecond)
-		o.At = now
+		o.At, o.Stamp = now, now
 		var changes []state.Change
 		a, changes = state.Apply(a, o)
 		for _, change := range changes {
@@ -92,9 +95,6 @@ func TestWhichSourceWins(t *testing.T) {
 		{"each report of done is a turn", []step{reported("1"), reported("2")}, `done "1" done "2" => done`},
 		{"a turn taken for baton's is a person's", []step{osc(idle), enter, osc(working), {Kind: state.Mistaken}, reported("theirs")}, `done "theirs" => working`},
 		{"a title does not close a wall", []step{{Source: state.FromScreen, Kind: state.Asked, Dialog: &api.Dialog{Kind: api.Auth}}, status(state.FromTitle, idle), later}, "=> blocked"},
-		{"a title that spins during start-up", []step{status(state.FromTitle, working), osc(idle), later}, "=> idle"},
-		{"a spinner that stops", []step{status(state.FromTitle, working), {Kind: state.Stalled}, later}, "=> idle"},
-		{"a spinner that stops in a known turn", []step{status(state.FromTitle, working), prompt("1"), {Kind: state.Stalled}}, "=> working"},
 		{"a title that was read before a status", []step{osc(idle), status(state.FromTitle, working), later}, "=> idle"},
 		{"a title that shows no turns", []step{status(state.FromTitle, idle), prompt("1"), later}, "=> working"},
 		{"a closing question", []step{reported("Done.\n\n**Shall I push?**")}, `followup "Done.\n\n**Shall I push?**" => followup`},
@@ -107,14 +107,11 @@ func TestWhichSourceWins(t *testing.T) {
 		{"a status just before its hook", []step{osc(idle), osc(working), prompt("1"), stop("r"), osc(done), later}, `done "r" => done`},
 		{"an approval has no hook", []step{started, prompt("1"), asked, file(blocked), file(working), later}, "=> working"},
 		{"a dialog before the status knows", []step{started, prompt("1"), file(working), asked, file(blocked), later}, "=> blocked"},
-		{"an API error has no hook", []step{osc(idle), prompt("1"), osc(working), osc(state.LevelError)}, "error => error"},
-		{"a lost stop hook", []step{osc(idle), prompt("1"), osc(working), osc(done), later}, "done => done"},
 		{"a prompt that joins the turn", []step{started, prompt("1"), file(working), prompt("1"), stop("r"), file(idle), later}, `done "r" => done`},
 		{"a prompt that runs after it with no hook", []step{started, prompt("1"), file(working), prompt("1"), stop("1"), later}, `done "1" => working`},
 		{"a subagent keeps it working", []step{started, prompt("1"), stop("r", subagent), later}, `done "r" => working`},
 		{"a server does not for ever", []step{started, prompt("1"), stop("r", server), later}, `done "r" => background`},
 		{"a task that ends and resumes nothing", []step{started, prompt("1"), stop("r", subagent), {Source: state.FromHook, Kind: state.TaskEnded, Tasks: []state.Task{subagent}}, later}, `done "r" => done`},
-		{"a transcript repeats the hooks", []step{started, prompt("1"), stop("r"), {Source: state.FromTranscript, Kind: state.Prompted}}, `done "r" => done`},
 		{"nothing follows an exit", []step{started, prompt("1"), {Kind: state.Exited}, stop("late")}, "=> exited"},
 	} {
 		if got := play(test.steps); got != test.want {

@@ -22,16 +22,19 @@ func (m *machine) level(o Observation) {
 	if o.Level != m.Level {
 		m.LevelAt = m.now
 	}
-	m.Level, m.LevelDialog = o.Level, o.Dialog
-	if m.TitleOnly() && o.Source == FromOSC && o.Level == LevelIdle {
-		m.wasStarting()
+	m.Level, m.LevelDialog, m.LevelSource, m.LevelStamp = o.Level, o.Dialog, o.Source, o.Stamp
+	if o.Level == LevelWorking {
+		m.WorkedAt = m.now
 	}
-	m.LevelSource = o.Source
-	unplaced := m.Phase == Starting || m.Phase == Unknown
-	if m.Narrator != "" && !unplaced {
+	if m.Narrator != "" {
 		m.corroborate(o, before)
-		return
+	} else {
+		m.lead(o, before)
 	}
+}
+
+// lead moves an agent that tells nothing but its status.
+func (m *machine) lead(o Observation, before Level) {
 	if o.ListsTasks {
 		// Applied on both sides of a turn's edge, so that a task counts for the turn in which it shows.
 		if o.Level != LevelWorking {
@@ -43,7 +46,7 @@ func (m *machine) level(o Observation) {
 	case LevelWorking:
 		m.closeDialog()
 		m.closeTurn()
-		m.inTurn()
+		m.work(o.Prompt)
 	case LevelBlocked:
 		m.block(o, before)
 	case LevelIdle:
@@ -55,20 +58,78 @@ func (m *machine) level(o Observation) {
 	}
 }
 
-// wasStarting takes back a turn that was only the spinner of start-up.
-func (m *machine) wasStarting() {
-	m.Phase, m.Turn, m.Level = Starting, 0, LevelIdle
-	m.ready()
+// work begins a turn. One that names its prompt belongs to the message in that prompt, whoever pressed Enter last.
+func (m *machine) work(prompt string) {
+	switch {
+	case prompt == "":
+		m.inTurn()
+	case m.Running() && m.Prompted:
+		m.emit(Change{Kind: PromptTaken, Reported: true, Prompt: prompt, Joined: true})
+	case m.Running():
+		m.Prompted = true
+		m.emit(Change{Kind: PromptTaken, Reported: true, Prompt: prompt})
+	default:
+		m.beginTurn(Change{Continued: m.Tentative && m.Joined > 0})
+		m.Prompted = true
+		m.emit(Change{Kind: PromptTaken, Reported: true, Prompt: prompt})
+	}
 }
 
-// corroborate takes from a narrating agent's status what cannot be out of date. The rest waits for next.
+// corroborate takes from a narrating agent's status its dialogs, the first sign of a turn, and the word that an offer awaits.
 func (m *machine) corroborate(o Observation, before Level) {
-	if o.Level == LevelError && before != LevelError && m.Phase == Turning && !m.Tentative {
-		m.endByStatus(o.Source, api.OutcomeError, nil, o.Text)
+	if o.Level == LevelBlocked {
+		m.showDialog(o, before)
+		return
 	}
+	if m.Dialog != nil && m.DialogSource != FromScreen && (before == LevelBlocked || m.DialogSource == o.Source) {
+		m.closeDialog()
+	}
+	if o.Level == LevelWorking {
+		m.sawWork(o, before)
+	}
+	if !o.Level.rests() {
+		return
+	}
+	m.Rested, m.LevelText = m.Running() && m.Worked, o.Text
+	// A title says ready behind a wall too, so the screen says when that is gone.
+	if o.Source != FromTitle || m.Dialog == nil {
+		m.ready()
+	}
+	m.takeOffer()
 	// Only a status file knows of every task, and so that one is gone.
-	if o.Source == FromStatusFile && o.ListsTasks && len(o.Tasks) == 0 && m.Phase == Resting && m.now.Sub(m.StoryAt) > staleStatus {
+	if o.Source == FromStatusFile && o.ListsTasks && m.Phase == Resting && m.now.Sub(m.StoryAt) > staleStatus {
 		m.setTasks(nil)
+	}
+}
+
+// sawWork holds an agent that has begun to work as in a turn, until narration names that or the status rests.
+func (m *machine) sawWork(o Observation, before Level) {
+	if m.Behind {
+		m.Behind = false
+		return
+	}
+	m.Worked, m.Rested = true, false
+	// A subagent keeps the status at working, and a file's rest between two turns is easily missed.
+	began := len(m.Tasks) == 0 && (before != LevelWorking || o.Source == FromStatusFile)
+	if began && m.Phase != Turning && o.Source != FromHook {
+		m.Phase, m.Tentative, m.Prompted = Turning, true, false
+	}
+}
+
+// showDialog opens the dialog that a narrating agent's status tells of.
+func (m *machine) showDialog(o Observation, before Level) {
+	dialog := m.withRequest(*o.Dialog)
+	// Narration may never name a turn that a printed status shows. It always names one in a status file.
+	if m.Tentative && o.Source != FromStatusFile && dialog.Kind != api.Wall && dialog.Kind != api.Auth {
+		m.inTurn()
+	}
+	another := m.DialogSource == o.Source && before == LevelBlocked && o.Text != m.LevelText
+	m.LevelText = o.Text
+	if m.Dialog == nil || another {
+		m.openDialog(dialog, o.Source)
+	} else if m.DialogSource == FromScreen && m.Proposal == nil {
+		m.retell(dialog)
+		m.DialogSource = o.Source
 	}
 }
 

@@ -39,19 +39,20 @@ func (Adapter) Hook(_ string, data []byte) ([]state.Observation, error) {
 	if p.Subagent != "" && p.Event != "PermissionRequest" {
 		return nil, nil
 	}
-	o := state.Observation{Session: p.Session, Key: p.PromptID}
+	o := state.Observation{Session: p.Session, Key: p.PromptID, Keyed: true}
 	switch p.Event {
 	case "SessionStart":
 		o.Kind = state.Started
 	case "UserPromptSubmit":
-		o.Kind, o.Text, o.Resumes = state.Prompted, p.Prompt, isResume(p.Prompt)
+		o.Kind, o.Text, o.Resumes = state.Announced, p.Prompt, isResume(p.Prompt)
 		return append([]state.Observation{o}, endedTasks(p.Prompt)...), nil
 	case "PostToolUse":
 		return taskOf(p.Result), nil
 	case "PermissionRequest":
-		o.Kind, o.Dialog = state.Asked, new(dialogFor(p.Tool, p.Input))
+		// A subagent asks under the id of the turn that started it, which may be over.
+		o.Kind, o.Keyed, o.Dialog = state.Requested, false, new(dialogFor(p.Tool, p.Input))
 	case "Stop":
-		o.Kind, o.Reply, o.Tasks, o.ListsTasks = state.Finished, p.Reply, running(p.Tasks), true
+		o.Kind, o.Reply, o.Tasks = state.Offered, p.Reply, running(p.Tasks)
 	case "StopFailure":
 		o.Kind, o.Text = state.Failed, p.Error
 		if p.Reply != nil {

@@ -3,6 +3,8 @@ package claude
 import (
 	"encoding/json"
 	"os"
+	"strconv"
+	"time"
 
 	"baton/internal/api"
 	"baton/internal/state"
@@ -18,14 +20,22 @@ const (
 	waiting status = "waiting"
 )
 
-// statusFile is what Claude Code keeps in sessions/PID.json. It sees approvals and dialogs that no hook tells of.
+// statusFile is what Claude Code keeps in sessions/PID.json: its own word on whether it works, waits or rests.
 type statusFile struct {
+	PID        int    `json:"pid"`
 	Session    string `json:"sessionId"`
 	Cwd        string `json:"cwd"`
 	Status     status `json:"status"`
 	WaitingFor string `json:"waitingFor"`
-	// Since is when the status was set, in Unix milliseconds.
-	Since int64 `json:"statusUpdatedAt"`
+	// Since is when the status was set, and Started when the process began, in Unix milliseconds.
+	Since   int64 `json:"statusUpdatedAt"`
+	Started int64 `json:"startedAt"`
+
+	// MovedTo is the background job that the conversation has gone to, and Job is set in that job's own file.
+	MovedTo string `json:"parkedJobId"`
+	Job     string `json:"jobId"`
+	// Unwatched is set while no terminal shows the job.
+	Unwatched bool `json:"unwatched"`
 }
 
 // reload keeps what it had if the file is half written: the rest of the write signals again.
@@ -36,10 +46,12 @@ func (f *statusFile) reload(path string) {
 	}
 }
 
-// same reports whether nothing has happened between two readings. Only the time tells one dialog from the next.
+// same reports whether nothing has happened between two readings. Only the time shows a status that came and went.
 func (f statusFile) same(g statusFile) bool {
-	return f.Session == g.Session && f.Status == g.Status && f.WaitingFor == g.WaitingFor && (f.Status != waiting || f.Since == g.Since)
+	return f.Status == g.Status && f.WaitingFor == g.WaitingFor && f.Since == g.Since
 }
+
+func (f statusFile) since() time.Time { return time.UnixMilli(f.Since) }
 
 func (f statusFile) rests() bool { return f.Status == idle || f.Status == shell }
 
@@ -57,7 +69,7 @@ func (f statusFile) dialogKind() api.BlockKind {
 }
 
 func (f statusFile) observation() (state.Observation, bool) {
-	o := state.Observation{Source: state.FromStatusFile, Kind: state.Leveled, Session: f.Session}
+	o := state.Observation{Source: state.FromStatusFile, Kind: state.Leveled, Session: f.Session, Stamp: f.since()}
 	switch f.Status {
 	case idle:
 		o.Level, o.ListsTasks = state.LevelIdle, true
@@ -66,7 +78,7 @@ func (f statusFile) observation() (state.Observation, bool) {
 	case busy:
 		o.Level = state.LevelWorking
 	case waiting:
-		o.Level, o.Text, o.Dialog = state.LevelBlocked, f.WaitingFor, &api.Dialog{Kind: f.dialogKind()}
+		o.Level, o.Text, o.Dialog = state.LevelBlocked, f.WaitingFor+strconv.FormatInt(f.Since, 10), &api.Dialog{Kind: f.dialogKind()}
 	default:
 		return o, false
 	}

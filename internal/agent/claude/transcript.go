@@ -1,92 +1,41 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"baton/internal/agent"
 	"baton/internal/state"
 )
 
-// record is one line of a transcript.
-type record struct {
-	Type    string    `json:"type"`
-	Subtype string    `json:"subtype"`
-	Time    time.Time `json:"timestamp"`
-	// Sidechain marks a subagent's record, and Meta and Summary text that the program gave the model.
-	Sidechain bool `json:"isSidechain"`
-	Meta      bool `json:"isMeta"`
-	Summary   bool `json:"isCompactSummary"`
-	APIError  bool `json:"isApiErrorMessage"`
-
-	PromptID     string `json:"promptId"`
-	PromptSource string `json:"promptSource"`
-	TurnOrigin   string `json:"turnOrigin"`
-	Message      struct {
-		ID         string  `json:"id"`
-		Content    content `json:"content"`
-		StopReason string  `json:"stop_reason"`
-	} `json:"message"`
-	ToolResult json.RawMessage `json:"toolUseResult"`
-
-	// Operation is done to the queue of prompts that came during a turn, and Queued is the prompt.
-	Operation  string  `json:"operation"`
-	Queued     content `json:"content"`
-	Attachment struct {
-		Type   string  `json:"type"`
-		Prompt content `json:"prompt"`
-	} `json:"attachment"`
-	Subagents int `json:"pendingBackgroundAgentCount"`
-}
-
-// content is the text of a message, which is written as a string or as a list of blocks.
-type content string
-
-func (c *content) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		return json.Unmarshal(data, (*string)(c))
-	}
-	var blocks []struct {
-		Type string `json:"type"`
-		Text string `json:"text"`
-	}
-	err := json.Unmarshal(data, &blocks)
-	var texts []string
-	for _, block := range blocks {
-		if block.Type == "text" {
-			texts = append(texts, block.Text)
-		}
-	}
-	*c = content(strings.Join(texts, "\n"))
-	return err
-}
-
-func decode(line []byte) (r record, ok bool) {
-	err := json.Unmarshal(line, &r)
-	return r, err == nil && !r.Sidechain
-}
-
-func (r *record) interrupts() bool {
-	return r.TurnOrigin == "" && strings.HasPrefix(string(r.Message.Content), "[Request interrupted by user")
-}
-
-// prompts tells a prompt from what else goes under the user's name, such as a local command and its output.
-func (r *record) prompts() bool {
-	text := string(r.Message.Content)
-	plain := text != "" && !r.Meta && !r.interrupts() && !strings.HasPrefix(text, "<command-name>") &&
-		!strings.HasPrefix(text, "<local-command-") && !strings.HasPrefix(text, "<bash-")
-	return r.Type == "user" && r.ToolResult == nil && !r.Summary && (r.TurnOrigin != "" || plain)
-}
-
 // dialect reads a transcript.
 type dialect struct {
-	// reply is the text of the model's latest message, and final says that this message ends the turn.
+	// since hides the records before it: a conversation that has moved begins with a copy of its history.
+	since time.Time
+	// ranTurn reports whether the command that was typed at this time kept the agent busy.
+	ranTurn func(typed time.Time) bool
+
+	// key is the id of the latest turn.
+	key string
+	// command is the latest slash or shell command, typed at commandAt.
+	command   string
+	commandAt time.Time
+	turn      progress
+}
+
+// progress is how far the running turn has come. It is zero between turns.
+type progress struct {
+	// at is the time of its latest record.
+	at time.Time
+	// reply is the text of the model's latest message, which has this id.
 	reply   []string
 	message string
-	final   bool
-	// at is the time of the latest record of the running turn, or zero between turns.
-	at time.Time
+	// calls is set if that message calls a tool, and final if it is known to be complete without one.
+	calls, final bool
 }
 
 func (*dialect) Begins(line []byte) bool {
@@ -98,64 +47,149 @@ func (*dialect) Begins(line []byte) bool {
 }
 
 func (d *dialect) Read(line []byte) []state.Observation {
-	if !agent.HoldsAny(line, `"type":"user"`, `"type":"assistant"`, `"turn_duration"`, `"enqueue"`, `"queued_command"`) {
+	if !agent.HoldsAny(line, `"type":"user"`, `"type":"assistant"`, `"type":"system"`, `"queue-operation"`, `"queued_command"`) {
 		return nil
 	}
 	r, ok := decode(line)
-	if !ok {
+	if !ok || r.Time.Before(d.since) {
 		return nil
 	}
-	steps := d.steps(&r)
+	var steps []state.Observation
+	switch r.Type {
+	case "user":
+		steps = d.readUser(&r)
+	case "assistant":
+		steps = d.readAssistant(&r)
+	case "system":
+		steps = d.readNotice(&r)
+	default:
+		steps = readQueue(&r)
+	}
 	for i := range steps {
 		steps[i].At = r.Time
+		// A blocked prompt leaves no id, and neither it nor an emptied queue belongs to the last turn.
+		if steps[i].Kind != state.Rejected && steps[i].Kind != state.Unqueued {
+			steps[i].Key, steps[i].Keyed = d.key, true
+		}
 	}
 	return steps
 }
 
-func (d *dialect) steps(r *record) []state.Observation {
+func (d *dialect) readUser(r *record) []state.Observation {
 	text := string(r.Message.Content)
+	d.key = cmp.Or(r.PromptID, d.key)
+	command, isCommand := commandIn(text)
+	if isCommand {
+		d.command, d.commandAt = command, r.Time
+	}
 	switch {
 	case r.prompts():
-		*d = dialect{at: r.Time}
-		prompt := state.Observation{Kind: state.Prompted, Key: r.PromptID, Text: text, Resumes: isResume(text), Dequeued: r.PromptSource == "queued"}
+		d.turn = progress{at: r.Time}
+		if isCommand || strings.HasPrefix(text, "<bash-stdout>") {
+			text = d.command
+		}
+		prompt := state.Observation{Kind: state.Prompted, Text: text, Resumes: isResume(text)}
 		return append([]state.Observation{prompt}, endedTasks(text)...)
-	case r.Type == "user" && r.interrupts():
-		*d = dialect{}
+	case r.interrupts():
+		d.turn = progress{}
 		return []state.Observation{{Kind: state.Interrupted}}
-	case r.Type == "user":
-		return taskOf(r.ToolResult)
-	case r.Type == "assistant" && r.APIError:
-		*d = dialect{}
+	case r.Meta && d.turn.final:
+		d.turn = progress{at: r.Time} // a stop hook has sent it back to work
+		return []state.Observation{{Kind: state.Continued}}
+	case strings.HasPrefix(text, "<local-command-std"):
+		return d.commandResult(text)
+	}
+	return taskOf(r.ToolResult)
+}
+
+// commandResult makes a turn of a command that ran without a prompt to the model, such as /compact.
+func (d *dialect) commandResult(text string) []state.Observation {
+	command := d.command
+	d.command = ""
+	if command == "" || d.ranTurn == nil || !d.ranTurn(d.commandAt) {
+		return nil
+	}
+	output, _ := tagged(text, "local-command-stdout")
+	end := state.Observation{Kind: state.Finished, Reply: new(strings.TrimSpace(ansi.Strip(output)))}
+	if failure, failed := tagged(text, "local-command-stderr"); failed {
+		end = state.Observation{Kind: state.Failed, Text: strings.TrimSpace(ansi.Strip(failure))}
+	}
+	return []state.Observation{{Kind: state.Prompted, Text: command}, end}
+}
+
+func (d *dialect) readAssistant(r *record) []state.Observation {
+	text := string(r.Message.Content)
+	if r.APIError {
+		d.turn = progress{}
 		return []state.Observation{{Kind: state.Failed, Text: text}}
-	case r.Type == "assistant":
-		if r.Message.ID != d.message {
-			d.message, d.reply = r.Message.ID, nil
-		}
-		if text != "" {
-			d.reply = append(d.reply, text)
-		}
-		d.final, d.at = r.Message.StopReason != "" && r.Message.StopReason != "tool_use", r.Time
-	case r.Subtype == "turn_duration" && d.message != "":
+	}
+	if r.Message.Model == "<synthetic>" {
+		return nil // the program's own filler, which no model said
+	}
+	if r.Message.ID != d.turn.message {
+		d.turn = progress{message: r.Message.ID}
+	}
+	if text != "" {
+		d.turn.reply = append(d.turn.reply, text)
+	}
+	d.turn.at = r.Time
+	d.turn.calls = r.Message.StopReason == "tool_use"
+	d.turn.final = r.Message.StopReason != "" && !d.turn.calls
+	return nil
+}
+
+func (d *dialect) readNotice(r *record) []state.Observation {
+	text := string(r.Content)
+	switch {
+	case r.Subtype == "turn_duration" && d.turn.calls:
+		d.turn = progress{}
+		return []state.Observation{{Kind: state.Interrupted, Text: "it was stopped at a tool call, before its reply"}}
+	case r.Subtype == "turn_duration" && d.turn.message != "":
 		end := d.finish()
 		if r.Subagents > 0 {
 			end.Tasks = []state.Task{someSubagent()}
 		}
 		return []state.Observation{end}
-	case r.Operation == "enqueue" && !d.at.IsZero() && r.Queued != "" && !isResume(string(r.Queued)):
-		return []state.Observation{{Kind: state.Prompted, Text: string(r.Queued), Enqueued: true}}
-	case r.Attachment.Type == "queued_command":
-		return endedTasks(string(r.Attachment.Prompt))
+	case r.Subtype == "local_command":
+		if command, isCommand := commandIn(text); isCommand {
+			d.command, d.commandAt = command, r.Time
+			return nil
+		}
+		return d.commandResult(text)
+	case r.Subtype == "informational" && r.Stops:
+		rejected := state.Observation{Kind: state.Rejected}
+		rejected.Text, rejected.Prompt = rejection(text)
+		if strings.HasPrefix(text, "Operation stopped") {
+			rejected.Key = d.key // this form keeps the prompt in the conversation
+		}
+		return []state.Observation{rejected}
 	}
 	return nil
 }
 
+// readQueue follows the prompts that come during a turn.
+func readQueue(r *record) []state.Observation {
+	queued, merged := string(r.Content), string(r.Attachment.Prompt)
+	switch {
+	case r.Operation == "enqueue" && queued != "" && !isResume(queued):
+		return []state.Observation{{Kind: state.Queued, Text: queued}}
+	case r.Operation == "popAll":
+		return []state.Observation{{Kind: state.Unqueued}}
+	case r.Attachment.Type != "queued_command":
+		return nil
+	case isResume(merged):
+		return endedTasks(merged)
+	}
+	return []state.Observation{{Kind: state.Merged, Text: merged}}
+}
+
 // finish ends the turn with the model's latest message.
 func (d *dialect) finish() state.Observation {
-	end := state.Observation{At: d.at, Source: state.FromTranscript, Kind: state.Finished}
-	if len(d.reply) > 0 {
-		end.Reply = new(strings.TrimSpace(strings.Join(d.reply, "\n")))
+	end := state.Observation{At: d.turn.at, Source: state.FromTranscript, Kind: state.Finished, Key: d.key, Keyed: true}
+	if len(d.turn.reply) > 0 {
+		end.Reply = new(strings.TrimSpace(strings.Join(d.turn.reply, "\n")))
 	}
-	*d = dialect{}
+	d.turn = progress{}
 	return end
 }
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,29 +20,34 @@ const (
 	statusWithin = 200 * time.Millisecond
 )
 
-// watcher follows the status file and, unless hooks tell the turns, the transcript that it names.
+// watcher follows the status file, and the transcript that it names.
 type watcher struct {
 	agent.Subject
-	ctx        context.Context
-	statusPath string
-	// statusChanged and grown signal writes to the two files.
-	statusChanged, grown <-chan struct{}
-	// status is the file as last read, and told as last observed.
-	status, told statusFile
+	ctx context.Context
+	*holder
+	// told is the status as last observed, and busyAt when the agent last began to work.
+	told   statusFile
+	busyAt time.Time
+	hooks  hookWait
+	// held is set while a dialog is kept back for the user's hooks.
+	held bool
 
 	transcript agent.Transcript
 	dialect    dialect
-	unfollow   context.CancelFunc
+	// grown signals writes to the transcript.
+	grown    <-chan struct{}
+	unfollow context.CancelFunc
 }
 
 // Watch follows the status file and the transcript.
-func (Adapter) Watch(ctx context.Context, subject agent.Subject) (err error) {
-	w := &watcher{Subject: subject, ctx: ctx, unfollow: func() {}}
-	w.statusPath = filepath.Join(configDir(subject.Env), "sessions", strconv.Itoa(subject.Process.PID)+".json")
-	if w.statusChanged, err = subject.Files.File(ctx, w.statusPath); err != nil {
+func (Adapter) Watch(ctx context.Context, subject agent.Subject) error {
+	w := &watcher{Subject: subject, ctx: ctx, holder: newHolder(subject), unfollow: func() {}}
+	known := subject.Known()
+	w.Tell(known.Bookmark, state.Observation{Source: state.FromTranscript, Kind: state.Recalled})
+	if err := w.reload(ctx); err != nil {
 		return err
 	}
-	if known := subject.Known(); known.Bookmark.Path != "" && !known.Hooked() {
+	if known.Bookmark.Path != "" {
 		if err := w.open(known.Bookmark); err != nil {
 			return err
 		}
@@ -51,66 +55,112 @@ func (Adapter) Watch(ctx context.Context, subject agent.Subject) (err error) {
 	}
 	quiet := time.NewTimer(flushedWithin)
 	defer quiet.Stop()
-	for {
-		if err := w.catchUp(); err != nil {
+	for settled := false; ctx.Err() == nil; {
+		if err := w.catchUp(settled); err != nil {
 			return err
 		}
 		w.CaughtUp()
-		for changed := false; !changed; {
-			select {
-			case <-w.statusChanged:
-				changed = true
-			case <-w.grown:
-				changed = true
-			case <-quiet.C:
-				w.settle()
-			case <-ctx.Done():
-				return nil
-			}
+		if !settled || w.settle() {
+			quiet.Reset(flushedWithin)
 		}
-		quiet.Reset(flushedWithin)
-	}
-}
-
-func (w *watcher) catchUp() error {
-	w.status.reload(w.statusPath)
-	if w.Known().Hooked() {
-		w.unfollow()
-		w.tellStatus()
-		return nil
-	}
-	w.transcript.Follow(func(steps []state.Observation) {
-		if steps[0].Kind == state.Finished {
-			w.awaitRest(steps[0])
-			steps[0] = w.withTasks(steps[0], w.Known().State.Tasks)
-		}
-		w.Tell(w.transcript.Bookmark, steps...)
-	})
-	if session := w.status.Session; session != "" && w.status.Status != "" {
-		if _, err := os.Stat(w.transcript.Path); err != nil || session != w.transcript.Session {
-			if err := w.attach(agent.Bookmark{Session: session, Path: w.locate()}); err != nil {
-				return err
-			}
-		}
-	}
-	// A dialog belongs to a turn, and the prompt of that may be yet to come.
-	if !w.status.asks() || w.Known().State.Phase != state.Resting {
-		w.tellStatus()
+		settled = w.sleep(quiet.C)
 	}
 	return nil
 }
 
+// sleep lasts until there is something to read, and reports whether the files have been quiet instead.
+func (w *watcher) sleep(quiet <-chan time.Time) bool {
+	var check <-chan time.Time
+	if w.held {
+		check = time.After(hookCheck)
+	}
+	select {
+	case <-w.changed:
+	case <-w.grown:
+	case <-check:
+	case <-w.ctx.Done():
+	case <-quiet:
+		return true
+	}
+	return false
+}
+
+func (w *watcher) catchUp(settled bool) error {
+	if err := w.reload(w.ctx); err != nil {
+		return err
+	}
+	w.tellPlace()
+	// Work begins before its records, and a rest or a dialog comes after them.
+	if w.status.Status == busy && w.transcript.Path != "" {
+		w.tellStatus()
+	} else if w.status.rests() && w.told.rests() && !w.told.same(w.status) {
+		w.busyAt = w.status.since() // it has worked between two readings
+	}
+	w.transcript.Follow(func(steps []state.Observation) {
+		if known := w.Known().State; steps[0].Kind == state.Finished && known.Offer == nil && !slices.Contains(known.EndedKeys, steps[0].Key) {
+			w.awaitRest(steps[0])
+			steps[0] = w.withTasks(steps[0], known.Tasks)
+		}
+		w.Tell(w.transcript.Bookmark, steps...)
+	})
+	if w.switched(settled) {
+		if err := w.attach(agent.Bookmark{Session: w.status.Session, Path: w.locate()}); err != nil {
+			return err
+		}
+	}
+	w.tellStatus()
+	return nil
+}
+
+// switched reports whether it is time to look for another transcript.
+func (w *watcher) switched(settled bool) bool {
+	if w.status.Session == "" || w.status.Status == "" {
+		return false
+	}
+	if _, err := os.Stat(w.transcript.Path); err != nil {
+		return true
+	}
+	// A /clear that waited for a turn is in the status before that turn's end is in its transcript.
+	known := w.Known().State
+	flushing := !w.dialect.turn.at.IsZero() && known.Running() && known.Key == w.dialect.key
+	return w.status.Session != w.transcript.Session && (!flushing || settled)
+}
+
+func (w *watcher) tellPlace() {
+	o := state.Observation{Source: state.FromStatusFile, Kind: state.Returned}
+	if w.elsewhere() {
+		o.Kind = state.Left
+	}
+	if w.elsewhere() != w.Known().State.Elsewhere {
+		w.Observe(o)
+	}
+}
+
 func (w *watcher) tellStatus() {
-	o, valid := w.status.observation()
-	before := w.told
-	if w.told = w.status; !valid || before.same(w.status) {
+	status := w.status
+	w.held = status.asks() && !w.told.same(status) && !w.hooks.over(status)
+	if w.held {
+		status.Status, status.WaitingFor = busy, ""
+	}
+	o, valid := status.observation()
+	if !valid || w.told.same(status) {
 		return
 	}
-	if before.Status == waiting && !w.Known().Hooked() {
-		// The status between two dialogs is brief, and may have been overwritten already.
-		w.Tell(w.transcript.Bookmark, state.Observation{Source: state.FromTranscript, Kind: state.Answered})
+	if status.asks() && w.told.Status != busy {
+		// A dialog is part of a turn, though the work before it went unseen.
+		w.Observe(state.Observation{Source: o.Source, Kind: o.Kind, Level: state.LevelWorking})
+	}
+	w.told = status
+	if status.Status == busy {
+		w.busyAt = status.since()
 	}
 	w.Observe(o)
+}
+
+// ranTurn reports whether a command made the agent busy. One that is typed during a turn does not.
+func (w *watcher) ranTurn(typed time.Time) bool {
+	known := w.Known().State
+	return !w.busyAt.Before(typed) && !known.Running()
 }
 
 // locate finds the session's transcript, or else where it will be once there is a prompt.
@@ -130,13 +180,16 @@ func (w *watcher) locate() string {
 func (w *watcher) open(at agent.Bookmark) (err error) {
 	w.unfollow()
 	ctx, cancel := context.WithCancel(w.ctx)
-	w.unfollow, w.dialect = cancel, dialect{}
+	w.unfollow, w.dialect = cancel, dialect{ranTurn: w.ranTurn}
+	if w.status.Job != "" && w.attached == "" {
+		w.dialect.since = time.UnixMilli(w.status.Started)
+	}
 	w.transcript = agent.Transcript{Bookmark: at, Dialect: &w.dialect}
 	w.grown, err = w.Files.File(ctx, at.Path)
 	return err
 }
 
-// attach turns to another transcript, and tells how things stand in one step, so that nobody sees half of it.
+// attach turns to another transcript, and tells its last turn in one step, so that nobody sees half of it.
 func (w *watcher) attach(at agent.Bookmark) error {
 	if at.Path == w.transcript.Path {
 		return nil
@@ -144,32 +197,22 @@ func (w *watcher) attach(at agent.Bookmark) error {
 	if err := w.open(at); err != nil {
 		return err
 	}
-	turn := w.lastTurn()
 	known := w.Known()
-	var steps []state.Observation
-	if level, valid := w.status.observation(); valid && known.State.Narrator == "" {
-		// Until something narrates, a status is believed at once.
-		_, over := turn.End()
-		delegated := over && slices.ContainsFunc(turn.Tasks(), isSubagent)
-		if !delegated && (w.status.Status == busy || w.status.asks()) {
-			steps = append(steps, state.Observation{Source: state.FromStatusFile, Kind: state.Leveled, Level: state.LevelWorking})
-		}
-		if w.status.Status != busy {
-			steps, w.told = append(steps, level), w.status
-		}
-	}
-	steps = append(steps, state.Observation{Source: state.FromTranscript, Kind: state.Recalled})
-	w.Tell(w.transcript.Bookmark, append(steps, known.Retell(turn)...)...)
+	turn := w.lastTurn(known)
+	w.Tell(w.transcript.Bookmark, known.Retell(turn)...)
 	return nil
 }
 
 // lastTurn completes the transcript's last turn with what only the status file shows.
-func (w *watcher) lastTurn() agent.Turn {
+func (w *watcher) lastTurn(known agent.Knowledge) agent.Turn {
 	turn := w.transcript.LastTurn()
-	if _, over := turn.End(); !over && len(turn) > 0 && w.status.rests() && time.Since(time.UnixMilli(w.status.Since)) > flushedWithin {
+	// A conversation that is resumed may have been left in the middle of a turn.
+	history := len(turn) > 0 && turn[0].At.Before(known.State.StoryAt.Add(-flushedWithin)) && !known.State.Running()
+	stopped := w.status.rests() && (history || time.Since(w.status.since()) > flushedWithin)
+	if _, over := turn.End(); !over && len(turn) > 0 && stopped {
 		// Esc before the first token leaves no record.
 		end := state.Observation{At: turn[0].At, Source: state.FromTranscript, Kind: state.Interrupted}
-		if w.dialect.final {
+		if w.dialect.turn.final {
 			end = w.dialect.finish()
 		}
 		turn = append(turn, end)
@@ -191,8 +234,8 @@ func (w *watcher) awaitRest(end state.Observation) {
 	patience := time.After(time.Until(end.At.Add(statusWithin)))
 	for w.status.Status == busy && len(end.Tasks) == 0 {
 		select {
-		case <-w.statusChanged:
-			w.status.reload(w.statusPath)
+		case <-w.changed:
+			_ = w.reload(w.ctx) // a failure to watch comes again with the next reading
 		case <-patience:
 			return
 		}
@@ -222,18 +265,28 @@ func (w *watcher) withTasks(end state.Observation, known []state.Task) state.Obs
 }
 
 // settle takes the status file's word for what the transcript, which has had its time, left unsaid.
-func (w *watcher) settle() {
-	w.tellStatus()
+// It reports whether there is more to wait for.
+func (w *watcher) settle() (again bool) {
 	known := w.Known()
-	if known.Hooked() || !w.status.rests() {
-		return
+	if known.State.Provisional && w.status.Status == busy {
+		if runsHook(w.status.PID, known.State.StoryAt) {
+			return true
+		}
+		if _, err := os.Stat(w.transcript.Path); err != nil {
+			// A setting keeps it from writing a transcript, and its hooks have let the prompt through.
+			w.Observe(state.Observation{Source: state.FromStatusFile, Kind: state.Continued})
+		}
+	}
+	if !w.status.rests() {
+		return false
 	}
 	tasks := known.State.Tasks
-	if w.dialect.final {
+	if w.dialect.turn.final {
 		w.Tell(w.transcript.Bookmark, w.withTasks(w.dialect.finish(), tasks))
 	}
 	gone := slices.DeleteFunc(slices.Clone(tasks), func(t state.Task) bool { return isShell(t) && w.status.Status == shell })
 	if len(gone) > 0 {
 		w.Tell(w.transcript.Bookmark, state.Observation{Source: state.FromTranscript, Kind: state.TaskEnded, Tasks: gone})
 	}
+	return false
 }

@@ -6,6 +6,7 @@ import (
 
 	"baton/internal/agent"
 	"baton/internal/screen"
+	"baton/internal/state"
 )
 
 // history is the end of the conversation as a pane shows it, in letters and digits alone, which
@@ -68,6 +69,8 @@ func (h history) shows(turn agent.Turn, turning bool) bool {
 	samePrompt := h.prompt != "" && (h.prompt == letters(opening) || h.pinned && strings.HasPrefix(letters(prompt.Text), h.prompt))
 	end, over := turn.End()
 	switch {
+	case end.Kind == state.Proposed:
+		return samePrompt
 	case !over:
 		return turning && samePrompt
 	case end.Reply == nil:

@@ -1,9 +1,6 @@
 package codex
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,10 +12,10 @@ import (
 
 func hookCases() map[string]string {
 	return map[string]string{
-		`{"hook_event_name":"UserPromptSubmit","prompt":"hi"}`:                                       "prompt hi",
-		`{"hook_event_name":"Stop","last_assistant_message":"ok"}`:                                   "finished ok",
-		`{"hook_event_name":"Interrupt"}`:                                                            "interrupted",
-		`{"hook_event_name":"PermissionRequest","tool_name":"Bash","tool_input":{"command":"make"}}`: "dialog permission Bash: make",
+		`{"hook_event_name":"UserPromptSubmit","prompt":"hi"}`:                                       "session",
+		`{"hook_event_name":"Stop","last_assistant_message":"ok"}`:                                   "",
+		`{"hook_event_name":"Interrupt"}`:                                                            "",
+		`{"hook_event_name":"PermissionRequest","tool_name":"Bash","tool_input":{"command":"make"}}`: "permission requested permission Bash: make",
 		`{"hook_event_name":"SubagentStart","agent_id":"x"}`:                                         "task began #x",
 		`{"hook_event_name":"Interrupt","agent_id":"x"}`:                                             "task ended #x",
 		`{"hook_event_name":"UserPromptSubmit","agent_id":"x"}`:                                      "",
@@ -29,15 +26,26 @@ func hookCases() map[string]string {
 func rolloutCases() map[string]string {
 	event := func(fields string) string { return `{"type":"event_msg","payload":{` + fields + "}}\n" }
 	item := func(fields string) string { return event(`"type":"item_completed","item":{` + fields + "}") }
+	begin, end := event(`"type":"task_started"`), event(`"type":"task_complete"`)
+	prompt, draft := event(`"type":"user_message","message":"hi"`), item(`"type":"AgentMessage","content":[{"text":"draft"}]`)
+	const feedback = `{"type":"response_item","payload":{"content":[{"text":"<hook_prompt id=1>no"}]}}` + "\n"
+	const unanswered = "ended unseen the turn ended with no answer from the model"
 	return map[string]string{
+		begin + end: "rejected",
+		begin + `{"type":"compacted"}` + "\n" + end:                                                                                    "finished",
+		begin + prompt + end:                                                                                                           "prompt hi; " + unanswered,
+		begin + prompt + item(`"type":"Plan","text":"do it"`) + end:                                                                    "prompt hi; plan proposed do it",
+		begin + item(`"type":"ExitedReviewMode"`) + draft + end:                                                                        "finished draft",
+		begin + prompt + draft + feedback + event(`"type":"task_complete","last_agent_message":"draft"`):                               "prompt hi; " + unanswered,
+		begin + prompt + draft + feedback + draft + event(`"type":"task_complete","last_agent_message":"better"`):                      "prompt hi; finished better",
 		event(`"type":"task_started"`) + item(`"type":"UserMessage","content":[{"type":"text","text":"hi"}]`):                          "prompt hi",
 		event(`"type":"user_message","message":"hi"`):                                                                                  "prompt hi",
 		item(`"type":"AgentMessage","content":[{"text":"task_complete"}]`) + event(`"type":"task_complete","last_agent_message":"ok"`): "finished ok",
 		event(`"type":"task_complete","last_agent_message":null,"error":{"message":"400"}`):                                            "failed 400",
-		event(`"type":"turn_aborted"`):                                                                                                "interrupted",
-		item(`"type":"SubAgentActivity","kind":"started","agent_thread_id":"x"`):                                                      "task began #x",
-		item(`"type":"SubAgentActivity","kind":"completed","agent_thread_id":"x"`):                                                    "task ended #x",
-		`{"type":"response_item","payload":{"type":"task_complete"}}` + "\n" + `{"type":"event_msg","payload":{"type":"turn_aborted"`: "",
+		event(`"type":"turn_aborted"`):                                                                                                 "interrupted",
+		item(`"type":"SubAgentActivity","kind":"started","agent_thread_id":"x"`):                                                       "task began #x",
+		item(`"type":"SubAgentActivity","kind":"completed","agent_thread_id":"x"`):                                                     "task ended #x",
+		`{"type":"response_item","payload":{"type":"task_complete"}}` + "\n" + `{"type":"event_msg","payload":{"type":"turn_aborted"`:  "",
 	}
 }
 
@@ -49,29 +57,9 @@ func TestHook(t *testing.T) {
 	}
 }
 
-func TestASubagentCountsFromTheCallThatSpawnedIt(t *testing.T) {
-	activity := func(kind string) string {
-		return `{"type":"event_msg","payload":{"type":"item_completed","turn_id":"t","item":{"type":"SubAgentActivity","kind":"` + kind + `","agent_thread_id":"x"}}}` + "\n"
-	}
-	for _, c := range []struct{ rollout, turn, want string }{
-		{activity("started"), "t", "task began #x"},
-		{activity("started"), "an earlier turn", ""},
-		{activity("started") + activity("completed"), "t", ""},
-	} {
-		path := filepath.Join(t.TempDir(), "rollout")
-		if err := os.WriteFile(path, []byte(c.rollout), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		steps, err := Adapter{}.Hook("", fmt.Appendf(nil, `{"hook_event_name":"PostToolUse","turn_id":%q,"transcript_path":%q}`, c.turn, path))
-		if got := story.Words(steps); err != nil || got != c.want {
-			t.Errorf("%s tells %q (%v) in %s, want %q", c.rollout, got, err, c.turn, c.want)
-		}
-	}
-}
-
 func TestRollout(t *testing.T) {
 	for rollout, want := range rolloutCases() {
-		if got := story.Words(story.Read(dialect{}, rollout)); got != want {
+		if got := story.Words(story.Read(&dialect{}, rollout)); got != want {
 			t.Errorf("%s\ntells %q, want %q", rollout, got, want)
 		}
 	}
@@ -167,7 +155,7 @@ func FuzzRollout(f *testing.F) {
 	for rollout := range rolloutCases() {
 		f.Add(rollout)
 	}
-	f.Fuzz(func(t *testing.T, rollout string) { story.Play(t, story.Read(dialect{}, rollout)) })
+	f.Fuzz(func(t *testing.T, rollout string) { story.Play(t, story.Read(&dialect{}, rollout)) })
 }
 
 func FuzzHistory(f *testing.F) {

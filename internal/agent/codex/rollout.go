@@ -2,6 +2,7 @@ package codex
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"os"
 	"strings"
@@ -18,7 +19,7 @@ type event struct {
 	Payload struct {
 		Type string `json:"type"`
 		Turn string `json:"turn_id"`
-		// Message is the prompt, in rollouts of the older form.
+		// Message is the prompt or the model's message, in rollouts of the older form.
 		Message string  `json:"message"`
 		Reply   *string `json:"last_agent_message"`
 		Error   *struct {
@@ -26,6 +27,7 @@ type event struct {
 		} `json:"error"`
 		Item struct {
 			Type    string `json:"type"`
+			Text    string `json:"text"`
 			Content []struct {
 				Text string `json:"text"`
 			} `json:"content"`
@@ -40,50 +42,131 @@ func decode(line []byte, marks ...string) (e event, ok bool) {
 	return e, ok
 }
 
-// dialect reads a rollout.
-type dialect struct{}
+// step is what an event tells, under the name that current rollouts give it.
+func (e *event) step() string {
+	switch e.Payload.Type {
+	case "item_completed":
+		return e.Payload.Item.Type
+	case "user_message":
+		return "UserMessage"
+	case "agent_message":
+		return "AgentMessage"
+	case "exited_review_mode":
+		return "ExitedReviewMode"
+	}
+	return e.Payload.Type
+}
 
-func (dialect) Begins(line []byte) bool {
+func (e *event) text() string {
+	var text strings.Builder
+	text.WriteString(e.Payload.Message + e.Payload.Item.Text)
+	for _, part := range e.Payload.Item.Content {
+		text.WriteString(part.Text)
+	}
+	return text.String()
+}
+
+// dialect reads a rollout. Its fields are those of the latest turn.
+type dialect struct {
+	key string
+	// prompted is set once the turn has taken a prompt, and worked once it has done what needs none, such as a compaction.
+	prompted, worked bool
+	// sentBack is set while a stop hook has turned the model's last message down.
+	sentBack bool
+	// reviewed is set once a review is over. Its result is the next message, which the turn's end does not repeat.
+	reviewed bool
+	review   *string
+	plan     *string
+}
+
+func (*dialect) Begins(line []byte) bool {
 	e, ok := decode(line, `"task_started"`)
 	return ok && e.Payload.Type == "task_started"
 }
 
-func (dialect) Read(line []byte) []state.Observation {
-	e, ok := decode(line, `"UserMessage"`, `"user_message"`, `"task_complete"`, `"turn_aborted"`, `"SubAgentActivity"`)
+func (d *dialect) Read(line []byte) []state.Observation {
+	// A quotation mark inside a text is escaped, so no text can look like these.
+	if agent.HoldsAny(line, `"type":"compacted"`, `"text":"<user_shell_command>`, `"source":"user_shell"`, `"type":"function_call"`, `"role":"assistant"`) {
+		d.worked = true
+	}
+	if agent.HoldsAny(line, `"text":"<hook_prompt `) {
+		d.sentBack, d.plan = true, nil
+	}
+	e, ok := decode(line, `"task_started"`, `"task_complete"`, `"turn_aborted"`, `"UserMessage"`, `"user_message"`, `"AgentMessage"`, `"agent_message"`,
+		`"Plan"`, `"ExitedReviewMode"`, `"exited_review_mode"`, `"SubAgentActivity"`)
 	if !ok {
 		return nil
 	}
-	p := e.Payload
-	o := state.Observation{At: e.Time, Key: p.Turn}
-	subagent := []state.Task{{ID: p.Item.Subagent, OpenEnded: true}}
-	switch item := p.Item.Type; {
-	case p.Type == "user_message":
-		o.Kind, o.Text = state.Prompted, p.Message
-	case p.Type == "task_complete" && p.Error != nil:
-		o.Kind, o.Text = state.Failed, p.Error.Message
-	case p.Type == "task_complete":
-		o.Kind, o.Reply = state.Finished, p.Reply
-	case p.Type == "turn_aborted":
-		o.Kind = state.Interrupted
-	case p.Type != "item_completed":
+	o := d.observe(&e)
+	if o.Kind == "" {
 		return nil
-	case item == "UserMessage":
-		var text strings.Builder
-		for _, part := range p.Item.Content {
-			text.WriteString(part.Text)
-		}
-		o.Kind, o.Text = state.Prompted, text.String()
-	case item == "SubAgentActivity" && p.Item.Activity == "started":
-		o.Kind, o.Tasks = state.TaskBegan, subagent
-	case item == "SubAgentActivity" && (p.Item.Activity == "completed" || p.Item.Activity == "interrupted"):
-		o.Kind, o.Tasks = state.TaskEnded, subagent
-	default:
-		return nil
+	}
+	o.At = e.Time
+	if len(o.Tasks) == 0 {
+		o.Key, o.Keyed = d.key, true // a subagent outlives its turn
 	}
 	return []state.Observation{o}
 }
 
-// interactive reports whether a rollout can be a pane's, unlike that of a subagent or of `codex exec`.
+func (d *dialect) observe(e *event) state.Observation {
+	switch e.step() {
+	case "task_started":
+		*d = dialect{key: e.Payload.Turn}
+	case "UserMessage":
+		d.prompted, d.plan = true, nil
+		return state.Observation{Kind: state.Prompted, Text: e.text(), Resumes: carriesOutPlan(e.text())}
+	case "AgentMessage":
+		d.worked, d.sentBack = true, false
+		if d.reviewed {
+			d.review = new(e.text())
+		}
+	case "ExitedReviewMode":
+		d.reviewed = true
+	case "Plan":
+		d.plan, d.sentBack = new(strings.TrimSpace(e.text())), false
+	case "task_complete":
+		return d.end(e)
+	case "turn_aborted":
+		return state.Observation{Kind: state.Interrupted}
+	case "SubAgentActivity":
+		return subagentStep(e)
+	}
+	return state.Observation{}
+}
+
+// end says how a turn ended. What the rollout leaves open, the screen may say: see explain.
+func (d *dialect) end(e *event) state.Observation {
+	reply := cmp.Or(d.review, e.Payload.Reply)
+	switch {
+	case e.Payload.Error != nil:
+		return state.Observation{Kind: state.Failed, Text: e.Payload.Error.Message}
+	case d.plan != nil:
+		return state.Observation{Kind: state.Proposed, Reply: d.plan}
+	case d.sentBack, d.prompted && reply == nil:
+		return state.Observation{Kind: state.Lost, Text: "the turn ended with no answer from the model"}
+	case !d.prompted && !d.worked && reply == nil:
+		return state.Observation{Kind: state.Rejected}
+	}
+	return state.Observation{Kind: state.Finished, Reply: reply}
+}
+
+func subagentStep(e *event) state.Observation {
+	subagent := []state.Task{{ID: e.Payload.Item.Subagent, OpenEnded: true}}
+	switch e.Payload.Item.Activity {
+	case "started":
+		return state.Observation{Kind: state.TaskBegan, Tasks: subagent}
+	case "completed", "interrupted":
+		return state.Observation{Kind: state.TaskEnded, Tasks: subagent}
+	}
+	return state.Observation{}
+}
+
+// carriesOutPlan recognises the prompts that Codex itself sends when its plan is approved.
+func carriesOutPlan(prompt string) bool {
+	return prompt == "Implement the plan." || strings.HasPrefix(prompt, "A previous agent produced the plan below")
+}
+
+// interactive reports whether a rollout can be a pane's, unlike that of a subagent, a side conversation or `codex exec`.
 // It fails while the first line is unwritten.
 func interactive(path string) (bool, error) {
 	file, err := os.Open(path)
@@ -96,7 +179,8 @@ func interactive(path string) (bool, error) {
 		Payload struct {
 			// Source is an object for a subagent, which does not decode.
 			Source string `json:"source"`
+			Side   bool   `json:"attached_thread"`
 		} `json:"payload"`
 	}
-	return json.Unmarshal(line, &meta) == nil && meta.Payload.Source != "exec", err
+	return json.Unmarshal(line, &meta) == nil && meta.Payload.Source != "exec" && !meta.Payload.Side, err
 }

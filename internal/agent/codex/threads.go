@@ -2,13 +2,14 @@ package codex
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"baton/internal/agent"
 	"baton/internal/state"
@@ -27,7 +28,7 @@ type thread struct {
 func (t *thread) follow(tell func([]state.Observation)) (news bool) {
 	t.Follow(func(steps []state.Observation) {
 		prompt, _ := t.last.Prompt()
-		if _, over := t.last.End(); steps[0].Kind == state.Prompted && (over || steps[0].Key != prompt.Key) {
+		if _, over := t.last.End(); steps[0].Keyed && (over || steps[0].Key != prompt.Key) {
 			t.last = nil
 		}
 		t.last, news = append(t.last, steps...), true
@@ -43,7 +44,7 @@ func homeDir(env []string) string {
 // locksDir has a file for each thread that is loaded, by a pane's own Codex or by the shared daemon.
 func locksDir(home string) string { return filepath.Join(home, "thread-writer-locks") }
 
-func loadedThreads(home string) (ids []string) {
+func lockedThreads(home string) (ids []string) {
 	entries, _ := os.ReadDir(locksDir(home)) // it is made with the first thread
 	for _, entry := range entries {
 		if id, found := strings.CutSuffix(entry.Name(), ".lock"); found && len(daysOf(home, id)) > 0 {
@@ -81,28 +82,23 @@ func findRollout(home, id string) string {
 	return ""
 }
 
-// watchDir makes every change in a folder wake the watcher, until it ends.
-func (w *watcher) watchDir(ctx context.Context, dir string) error {
-	if w.watched[dir] {
+// promptLog reads history.jsonl, which names the thread of each prompt that is typed. It stands in for the locks, which older versions lack.
+type promptLog struct {
+	// since is when the pane's Codex started.
+	since time.Time
+}
+
+func promptLogPath(home string) string { return filepath.Join(home, "history.jsonl") }
+
+func (l promptLog) Begins(line []byte) bool {
+	typed := gjson.GetBytes(line, "ts")
+	return typed.Exists() && typed.Int() < l.since.Unix()
+}
+
+func (l promptLog) Read(line []byte) []state.Observation {
+	id := gjson.GetBytes(line, "session_id").Str
+	if id == "" || l.Begins(line) {
 		return nil
 	}
-	changed, err := w.Files.Dir(ctx, dir)
-	if err != nil {
-		return err
-	}
-	w.watched[dir] = true
-	go func() {
-		for {
-			select {
-			case <-changed:
-			case <-ctx.Done():
-				return
-			}
-			select {
-			case w.wake <- struct{}{}:
-			default:
-			}
-		}
-	}()
-	return nil
+	return []state.Observation{{Kind: state.Identified, Session: id}}
 }

@@ -1,17 +1,23 @@
 package codex
 
 import (
+	"context"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"baton/internal/api"
+	"baton/internal/screen"
 	"baton/internal/state"
 )
 
-// stalledAfter is how long a spinner may stand still in a turn.
-const stalledAfter = 2 * time.Second
+const (
+	// stalledAfter is how long a spinner may stand still. One that stands longer was left from start-up.
+	stalledAfter = 2 * time.Second
+	// statusFollowsTitle is how soon after its first title Codex prints OSC 7501, if it does.
+	statusFollowsTitle = 300 * time.Millisecond
+)
 
 // levelOf reads a title, which a spinner leads during a turn and during start-up.
 func levelOf(title string) state.Level {
@@ -27,25 +33,61 @@ func levelOf(title string) state.Level {
 	return state.LevelIdle
 }
 
-// startFromTitle gives a first state to a pane that was tapped late. Codex prints every later one as OSC 7501.
-func (w *watcher) startFromTitle() {
-	if w.Known().State.Level != state.LevelNone {
-		return
-	}
-	o := state.Observation{Source: state.FromTitle, Kind: state.Leveled, Level: levelOf(w.Title())}
-	if o.Level == state.LevelBlocked {
-		w.Observe(state.Observation{Source: o.Source, Kind: o.Kind, Level: state.LevelWorking})
-		o.Dialog = &api.Dialog{Kind: api.Permission}
-	}
-	if o.Level != state.LevelNone {
-		w.Observe(o)
+// followTitles takes the status from the title: at first for a pane that was tapped late, and
+// throughout for a version that prints no OSC 7501.
+func (w *watcher) followTitles(ctx context.Context) {
+	var level state.Level
+	var due <-chan time.Time
+	for {
+		known := w.Known()
+		if known.State.LevelSource == state.FromOSC && known.State.Level != state.LevelNone {
+			return
+		}
+		if known.Tapped && known.State.Level == state.LevelWorking {
+			level, due = state.LevelIdle, time.After(stalledAfter)
+		}
+		select {
+		case title := <-w.Titles:
+			level = levelOf(title)
+			if known.State.Level == state.LevelNone && known.State.Phase == state.Starting {
+				if due == nil {
+					due = time.After(statusFollowsTitle)
+				}
+				continue
+			}
+		case <-due:
+		case <-ctx.Done():
+			return
+		}
+		w.tellTitle(level)
+		due = nil
 	}
 }
 
-// stallTimer fires if the spinner, which is all that tells of a turn, does not turn again. It was then left from start-up.
-func (w *watcher) stallTimer() <-chan time.Time {
-	if known := w.Known(); known.Tapped && known.State.TitleOnly() && known.State.Level == state.LevelWorking {
-		return time.After(stalledAfter)
+func (w *watcher) tellTitle(level state.Level) {
+	before := w.Known().State.Level
+	if level == before || level == state.LevelNone {
+		return
 	}
-	return nil
+	o := state.Observation{Source: state.FromTitle, Kind: state.Leveled, Level: level}
+	if level == state.LevelBlocked {
+		if before == state.LevelNone {
+			w.Observe(state.Observation{Source: o.Source, Kind: o.Kind, Level: state.LevelWorking})
+		}
+		o.Dialog = &api.Dialog{Kind: w.dialogKind()}
+	}
+	w.Observe(o)
+}
+
+// dialogKind is what the screen asks for, as the title does not say.
+func (w *watcher) dialogKind() api.BlockKind {
+	kind := api.Permission
+	w.awaitScreen(time.Now(), func(s screen.Screen) bool {
+		dialog, found := Adapter{}.Dialog(s)
+		if found && dialog.Kind != api.Wall {
+			kind = dialog.Kind
+		}
+		return found
+	})
+	return kind
 }

@@ -2,83 +2,80 @@ package codex
 
 import (
 	"context"
-	"maps"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"baton/internal/agent"
+	"baton/internal/proc"
 	"baton/internal/state"
 )
 
-// watcher follows the rollout of a pane's thread. Nothing outside a pane says which thread that is, and /new
-// changes it, so it follows all that are loaded and takes the one that has baton's message or is on the screen.
+// watcher follows the rollout of a pane's thread.
 type watcher struct {
 	agent.Subject
-	home    string
-	watched map[string]bool
-	wake    chan struct{}
-	threads map[string]*thread
-	own     *thread
+	home string
+	own  *thread
+	// grown signals writes to the rollout at following.
+	grown     <-chan struct{}
+	following string
+	unfollow  context.CancelFunc
+	// foreign is the last session that a hook named and that is not the pane's conversation.
+	foreign string
+
+	// search is under way unless hooks say which thread is the pane's, and wake signals news for it.
+	search *search
+	wake   chan struct{}
 }
 
-// The screen is drawn a little after the rollout is written, so it is compared a few times.
-const (
-	firstLook = 20 * time.Millisecond
-	lastLook  = 3 * time.Second
-	// writtenWithin is how long apart the rollouts may have a prompt that several panes were given at once.
-	writtenWithin = 500 * time.Millisecond
-)
-
-// Watch follows the pane's rollout, for as long as no hook tells the turns.
+// Watch follows the pane's rollout and its title.
 func (Adapter) Watch(ctx context.Context, subject agent.Subject) error {
+	if slices.Contains(agent.WithoutValues(proc.Args(subject.Process.PID)), "--remote") {
+		return nil // its rollouts are on another machine, so its status leads
+	}
+	var titles sync.WaitGroup
+	defer titles.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	w := &watcher{Subject: subject, home: homeDir(subject.Env), watched: map[string]bool{}, wake: make(chan struct{}, 1), threads: map[string]*thread{}}
-	w.startFromTitle()
-	if err := w.watchDir(ctx, locksDir(w.home)); err != nil {
-		return err
+	w := &watcher{Subject: subject, home: homeDir(subject.Env), wake: make(chan struct{}, 1), unfollow: func() {}}
+	known := w.Known()
+	w.Tell(known.Bookmark, state.Observation{Source: state.FromTranscript, Kind: state.Recalled})
+	if known.State.Level == state.LevelNone {
+		w.tellTitle(levelOf(w.Title()))
 	}
-	if known := w.Known(); known.Bookmark.Path != "" && !known.Hooked() {
-		w.own = &thread{Transcript: agent.Transcript{Bookmark: known.Bookmark, Dialect: dialect{}}}
-		w.own.last, w.threads[w.own.Session] = w.own.Resume(), w.own
+	titles.Go(func() { w.followTitles(ctx) })
+	if known.Bookmark.Path != "" {
+		w.own = &thread{Transcript: agent.Transcript{Bookmark: known.Bookmark, Dialect: &dialect{}}}
+		w.own.last = w.own.Resume()
 	}
-	var again <-chan time.Time
-	for pause, due := firstLook, false; !w.Known().Hooked(); {
-		news, err := w.catchUp(ctx)
-		if err != nil {
+	for due := false; ctx.Err() == nil; {
+		session := w.Known().Session
+		if err := w.catchUp(ctx, due); err != nil {
 			return err
 		}
-		if news {
-			pause = firstLook
-		}
-		if news || due {
-			if again = nil; !w.compare() && pause < lastLook {
-				again, pause = time.After(pause), 2*pause
-			}
-		}
 		w.CaughtUp()
-		if due = w.sleep(ctx, again); ctx.Err() != nil {
-			break
-		}
+		due = w.sleep(ctx, session)
 	}
 	return nil
 }
 
-// sleep lasts until a file changes, or until the next look is due, which it reports.
-func (w *watcher) sleep(ctx context.Context, look <-chan time.Time) (due bool) {
+// sleep lasts until a file changes, a hook names another session, or the next look is due, which it reports.
+func (w *watcher) sleep(ctx context.Context, session string) (due bool) {
+	var look <-chan time.Time
+	if w.search != nil {
+		look = w.search.look
+	}
 	for {
-		var turned <-chan string
-		stalled := w.stallTimer()
-		if stalled != nil {
-			turned = w.Titles
+		changed := w.Changed()
+		if w.Known().Session != session {
+			return false
 		}
 		select {
-		case <-turned:
-		case <-stalled:
-			w.Observe(state.Observation{Source: state.FromTitle, Kind: state.Stalled})
+		case <-changed:
 		case <-look:
 			return true
+		case <-w.grown:
+			return false
 		case <-w.wake:
 			return false
 		case <-ctx.Done():
@@ -87,82 +84,70 @@ func (w *watcher) sleep(ctx context.Context, look <-chan time.Time) (due bool) {
 	}
 }
 
-// catchUp reads every rollout to its end, and reports whether one that is not the pane's had news.
-func (w *watcher) catchUp(ctx context.Context) (news bool, err error) {
-	loaded := loadedThreads(w.home)
-	maps.DeleteFunc(w.threads, func(id string, t *thread) bool { return t != w.own && !slices.Contains(loaded, id) })
+func (w *watcher) catchUp(ctx context.Context, due bool) error {
+	known := w.Known()
 	if w.own != nil {
-		w.own.follow(func(steps []state.Observation) { w.Tell(w.own.Bookmark, steps...) })
+		w.own.follow(func(steps []state.Observation) { w.Tell(w.own.Bookmark, w.explain(steps[0])) })
 	}
-	for _, id := range loaded {
-		for _, dir := range daysOf(w.home, id) {
-			if err := w.watchDir(ctx, dir); err != nil {
-				return false, err
-			}
-		}
-		t := w.threads[id]
-		switch {
-		case t == nil:
-			if t = w.load(id); t == nil || t.foreign {
-				continue
-			}
-		case t == w.own, t.foreign, !t.follow(func([]state.Observation) {}):
-			continue
-		}
-		// Below the first line, a header is only being quoted.
-		prompt, _ := t.last.Prompt()
-		if header, _, _ := strings.Cut(prompt.Text, "\n"); w.Carries(header) {
-			w.take(t)
-		} else {
-			news = news || !w.Taken(id)
-		}
+	if known.Hooked && w.turnTo(known.Session) {
+		w.endSearch()
+	} else if err := w.seek(ctx, due); err != nil {
+		return err
 	}
-	return news, nil
+	if w.own == nil || w.own.Path == w.following {
+		return nil
+	}
+	w.unfollow()
+	ctx, w.unfollow = context.WithCancel(ctx)
+	grown, err := w.Files.File(ctx, w.own.Path)
+	w.grown, w.following = grown, w.own.Path
+	return err
 }
 
-// load begins to follow a thread, once it has a rollout.
+// turnTo follows the session that a hook has named, and reports whether the pane's thread is then known.
+func (w *watcher) turnTo(session string) bool {
+	if session == w.foreign || w.own != nil && session == w.own.Session {
+		return w.own != nil
+	}
+	t := w.load(session)
+	switch {
+	case t == nil:
+		return false
+	case t.foreign:
+		w.foreign = session
+		return w.own != nil
+	}
+	w.take(t)
+	return true
+}
+
+// load reads a thread's last turn. It is nil until the thread has a rollout.
 func (w *watcher) load(id string) *thread {
 	path := findRollout(w.home, id)
 	ours, err := interactive(path)
 	if err != nil {
 		return nil
 	}
-	t := &thread{Transcript: agent.Transcript{Bookmark: agent.Bookmark{Session: id, Path: path}, Dialect: dialect{}}, foreign: !ours}
-	if w.threads[id] = t; ours {
+	t := &thread{Transcript: agent.Transcript{Bookmark: agent.Bookmark{Session: id, Path: path}, Dialect: &dialect{}}, foreign: !ours}
+	if ours {
 		t.last = t.LastTurn()
 	}
 	return t
 }
 
-// compare takes the one thread whose last turn is on the screen, and reports whether another look is needless.
-func (w *watcher) compare() (settled bool) {
-	s, err := w.Screen()
-	if err != nil {
-		return false
-	}
-	known := w.Known().State
-	if known.Expecting || known.Phase == state.Turning && known.Prompted && !known.Tentative {
-		return false // baton's message will tell, or has
-	}
-	history, turning := readHistory(s), known.Level == state.LevelWorking || known.Level == state.LevelBlocked
-	var shown []*thread
-	for id, t := range w.threads {
-		if history.shows(t.last, turning) && (t == w.own || !w.Taken(id)) {
-			shown = append(shown, t)
-		}
-	}
-	if len(shown) != 1 || shown[0] == w.own {
-		return false
-	}
-	prompt, _ := shown[0].last.Prompt()
-	if _, over := shown[0].last.End(); !over && time.Since(prompt.At) < writtenWithin {
-		return false
-	}
-	w.take(shown[0])
-	return true
-}
-
 func (w *watcher) take(t *thread) {
 	w.own = t
-	w.Tell(t.Bookmark, w.Known().Retell(t.last)...)
+	if w.search != nil {
+		delete(w.search.threads, t.Session)
+	}
+	turn := slices.Clone(t.last)
+	for i, step := range turn {
+		turn[i] = w.explain(step)
+	}
+	known := w.Known()
+	steps := known.Retell(turn)
+	if end, over := turn.End(); over && end.Kind == state.Proposed {
+		steps = turn // it still asks, however long ago that was
+	}
+	w.Tell(t.Bookmark, steps...)
 }

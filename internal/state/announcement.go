@@ -1,0 +1,74 @@
+package state
+
+import (
+	"time"
+
+	"baton/internal/api"
+)
+
+// Offer is a reply that a hook has announced. Another hook can still send the agent back to work.
+type Offer struct {
+	Reply *string
+	Tasks []Task
+	At    time.Time
+}
+
+// announce notes what a hook says. It acts only on a turn that it can place; narration tells the rest in order.
+func (m *machine) announce(o Observation) {
+	own := m.Running() && o.Key == m.Key
+	switch {
+	case o.Kind == Announced && m.Running():
+		m.Crowded = m.Crowded || own && !o.Resumes
+	case o.Kind == Announced:
+		m.beginPrompted(o, true)
+	case o.Kind == Requested:
+		m.request(o)
+	case o.Kind == Offered && own:
+		m.accept()
+		m.Offer = &Offer{Reply: o.Reply, Tasks: o.Tasks, At: o.Stamp.Truncate(time.Millisecond)}
+		m.takeOffer()
+	}
+}
+
+// accept notes that the turn's prompt has passed the agent's hooks.
+func (m *machine) accept() {
+	if m.Provisional {
+		m.Provisional = false
+		m.emit(Change{Kind: PromptAccepted})
+	}
+}
+
+// takeOffer ends the turn if the agent came to rest straight after its offer. After a longer pause it
+// may have been sent back to work and then stopped, which only narration tells.
+func (m *machine) takeOffer() {
+	if m.Offer == nil || m.Crowded || m.Waiting > 0 || m.Level != LevelIdle {
+		return
+	}
+	if pause := m.LevelStamp.Sub(m.Offer.At); pause >= 0 && pause <= restFollowsOffer {
+		m.endWithOffer()
+	}
+}
+
+func (m *machine) endWithOffer() {
+	offer := m.Offer
+	m.setTasks(offer.Tasks)
+	m.endNarrated(api.OutcomeDone, offer.Reply, "")
+}
+
+// request keeps what a dialog would ask, until the status says that one is open.
+func (m *machine) request(o Observation) {
+	m.Request = o.Dialog
+	if m.Dialog != nil && m.now.Sub(m.StoryAt) < staleStatus && m.Dialog.Detail == "" {
+		m.retell(m.withRequest(*m.Dialog))
+	}
+}
+
+// withRequest completes a dialog with the request that led to it, and uses that up.
+func (m *machine) withRequest(dialog api.Dialog) api.Dialog {
+	request := m.Request
+	if request == nil || dialog.Kind != api.Permission && dialog.Kind != request.Kind {
+		return dialog
+	}
+	m.Request = nil
+	return *request
+}
