@@ -17,8 +17,10 @@ func (w *world) hooked(target string) {
 	w.baton("ask", target, "hello").exits(0).prints("re: hello")
 	w.awaitOption(w.show(target).Pane, "done")
 	shown := w.show(target)
-	told := slices.DeleteFunc(shown.Evidence, func(e api.Evidence) bool { return e.Source != "hook" || e.What != "finished" })
-	equal(w.t, "the number of stop hooks", len(told), 1)
+	told := slices.DeleteFunc(shown.Evidence, func(e api.Evidence) bool {
+		return e.Source != "hook" || e.What != "reply offered" && e.What != "session"
+	})
+	equal(w.t, "the number of hooks that told of the turn", len(told), 1)
 	equal(w.t, "the number of turns", shown.Turn, 1)
 }
 

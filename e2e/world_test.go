@@ -120,7 +120,7 @@ func newWorldWith(t *testing.T, binary string) *world {
 func (w *world) postMortem() string {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	out, _ := w.Command(ctx, "/bin/sh", "-c", `for a in $(baton ls --all | cut -f1 | head -4); do baton show "$a"; baton read "$a" --lines 30; done`).CombinedOutput()
+	out, _ := w.Command(ctx, "/bin/sh", "-c", `for a in $(baton ls --all | cut -f1 | head -4); do baton show "$a"; baton read "$a" --lines 60 | cat -s; done`).CombinedOutput()
 	return string(out)
 }
 

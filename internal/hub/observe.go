@@ -42,7 +42,7 @@ func (h *Hub) observe(a *occupant, o state.Observation) {
 func (h *Hub) see(a *occupant, o state.Observation) { _ = h.update(func() { h.observe(a, o) }) }
 
 func (a *occupant) remember(o state.Observation) {
-	const most = 8
+	const most = 12
 	if o.Kind == state.Tick {
 		return
 	}
