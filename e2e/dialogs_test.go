@@ -134,3 +134,13 @@ func TestOptionsThatAreDrawnAfterTheReportAreStillRead(t *testing.T) {
 	draw()
 	w.eventually("the options are known", func() bool { return slices.Equal(w.show("w").Blocked.Options, []string{"red", "blue"}) })
 }
+
+func TestADialogWithoutAMenuHasNoOptions(t *testing.T) {
+	w := newWorld(t)
+	const conversation = `> 1. Fix the build\n  2. Push it\nI have fixed the build.\nName of the branch: `
+	w.ok("spawn", "--name", "w", "--", w.write("ask.sh", "printf '"+conversation+"'; baton report blocked --kind question --detail Which; read answer; echo $answer > answer; read more"))
+	asked := w.waitJSON(0, "w", "--until", "blocked").Results[0].Blocked
+	equal(t, "the options", strings.Join(asked.Options, ", "), "")
+	w.baton("send", "w", "--choose", "1").exits(3).mentions("no options")
+	equal(t, "whether it was answered", w.exists("answer"), false)
+}

@@ -34,6 +34,8 @@ type Target struct {
 	Pending bool
 	// Doubt says why its reports do not open it for typing, if they do not: a shell made them, say.
 	Doubt string
+	// DialogRead is set once the screen has been read for the open dialog's options.
+	DialogRead bool
 	// Away says why the agent is not what would read the input, if it is not.
 	Away string
 }
@@ -147,7 +149,9 @@ func (t Target) decideDialog(r api.SendRequest, hasText bool) (Action, error) {
 		return 0, refuse("text cannot answer the %s dialog in %s", dialog.Kind, t.Name).Hintf("%s", hint)
 	case len(r.Choose) > 0 && slices.Max(r.Choose) > len(dialog.Options) && len(dialog.Options) > 0:
 		return 0, refuse("the dialog in %s has %d options, not %d", t.Name, len(dialog.Options), slices.Max(r.Choose)).Hintf("list them with `baton show %s`", t.Name)
-	case len(r.Choose) > 1 && !dialog.Multiple:
+	case len(r.Choose) > 0 && len(dialog.Options) == 0 && t.DialogRead:
+		return 0, refuse("the dialog in %s shows no options to choose from", t.Name).Hintf("%s", hint)
+	case len(r.Choose) > 1 && t.DialogRead && !dialog.Multiple:
 		return 0, refuse("the dialog in %s takes one option, not %d", t.Name, len(r.Choose)).Hintf("%s", hint)
 	case r.Answer, dialog.Kind == api.Wall && !hasText && !r.Force:
 		return Answer, nil

@@ -24,10 +24,18 @@ func (t typist) answer() error {
 	if err := t.checkDialogShown(); err != nil {
 		return err
 	}
+	target := v.target("")
+	target.DialogRead = true
+	if _, err := delivery.Decide(target, how, t.text != ""); err != nil {
+		return err
+	}
 	if strings.Contains(t.text, "\n") && !v.takesPastes() {
 		return api.Errorf(api.CodeRefused, "%s has bracketed paste off, and would take the first line for the answer", v.Name).Hintf("answer in one line")
 	}
 	open := func(now *view) bool { return now.State.Dialog != nil && now.State.Dialog.ID == dialog.ID }
+	if form, found := v.form(); found && (t.text != "" || len(how.Choose) > 0) {
+		return t.fillIn(form, open)
+	}
 	pressed := parseKeys(how.Keys)
 	if len(how.Choose) > 0 {
 		pressed = v.reader().Choose(v.screen, dialog.Kind, how.Choose[0])
@@ -47,13 +55,21 @@ func (t typist) answer() error {
 			pressed = []keys.Key{keys.Enter}
 		}
 	}
-	// It rides the turn before the last key, as the turn can end at once.
+	return t.pressAnswer(v, pressed, open)
+}
+
+// rideTurn ties the answer to the turn before its last key, as the turn can end at once.
+func (t typist) rideTurn() {
 	_ = t.update(func() {
 		if m, a := t.message, t.agent; a.State.Phase == state.Turning && !a.State.Tentative && m.Stage == delivery.Pressing {
 			m.Ride(api.Queued, a.State.Turn)
 			t.touchMessage(m)
 		}
 	})
+}
+
+func (t typist) pressAnswer(v *view, pressed []keys.Key, open func(*view) bool) error {
+	t.rideTurn()
 	if n, _ := t.press(t.agent, v, pressed, open); n < len(pressed) {
 		return t.settleAnswer(api.Unconfirmed, "not all keys were pressed, as the dialog closed before the last")
 	}
@@ -130,7 +146,8 @@ func (t typist) awaitAnswered(before *view, open func(*view) bool, pressed []key
 func awaitsEnter(before, now *view, option int, digits string) bool {
 	typed, _ := now.screen.AroundCursor()
 	earlier, _ := before.screen.AroundCursor()
-	if typed == earlier+digits {
+	// In a known agent's dialog, digits that show have gone into a text field.
+	if typed == earlier+digits && !now.familiar() {
 		return true
 	}
 	was, _ := before.screen.Menu()

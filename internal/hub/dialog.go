@@ -3,6 +3,7 @@ package hub
 import (
 	"strings"
 	"time"
+	"unicode"
 
 	"baton/internal/agent"
 	"baton/internal/api"
@@ -31,7 +32,7 @@ func (c *courier) readDialog(r record, tapped bool) nap {
 	}
 	shown, sum, found := v.dialogSum()
 	// With several requests pending, the one that a hook told of need not be the one on screen.
-	agrees := told.Kind != api.Permission || showsEnd(shown.Detail, told.Detail)
+	agrees := told.Kind != api.Permission || showsEnd(shown.Detail, told.Detail, 8)
 	if unreadable := told.Kind == api.Wall && v.box.State == agent.Hidden; r.familiar() && patient && !found && !unreadable || !unread && len(shown.Options) == 0 {
 		return rest
 	}
@@ -40,6 +41,13 @@ func (c *courier) readDialog(r record, tapped bool) nap {
 	if r.familiar() && (young && (stale || !agrees) || patient && stale && !agrees) {
 		c.watching = ""
 		return nap{until: time.Now()}
+	}
+	if _, isForm := v.form(); isForm {
+		v = c.showChoices(c.agent, v)
+		if shown, sum, found = v.dialogSum(); found {
+			told = withForm(told, shown)
+			agrees = true
+		}
 	}
 	if found && len(told.Options) == 0 {
 		told.Options = append([]string{}, shown.Options...)
@@ -59,9 +67,37 @@ func (c *courier) readDialog(r record, tapped bool) nap {
 	return nap{}
 }
 
-func showsEnd(shown, text string) bool {
-	squeezed := []rune(screen.Squeeze(text[max(0, len(text)-256):]))
-	return strings.Contains(screen.Squeeze(shown), string(squeezed[max(0, len(squeezed)-8):]))
+// withForm goes by the screen, as that is what an answer reaches. A report's text stays if it is of the same request: it is whole, and not wrapped.
+func withForm(told, shown api.Dialog) api.Dialog {
+	const comparedLetters = 200
+	shown.ID, shown.Options = told.ID, append([]string{}, shown.Options...)
+	subject := told.Detail
+	if told.Kind == api.Permission {
+		_, subject, _ = strings.Cut(subject, ": ") // after the tool's name
+	}
+	same := told.Kind == shown.Kind && lettersOf(subject) != "" && showsEnd(shown.Detail, subject, comparedLetters)
+	// A server's form has one message for all its fields.
+	whole := told.Kind != api.Question || strings.HasSuffix(lettersOf(shown.Detail), lettersOf(subject))
+	if same && whole || told.Kind == api.Plan && shown.Kind == api.Plan && told.Detail != "" {
+		shown.Detail = told.Detail
+	}
+	return shown
+}
+
+// showsEnd reports whether the last letters of a text are on screen.
+func showsEnd(shown, text string, letters int) bool {
+	end := []rune(lettersOf(text[max(0, len(text)-1024):]))
+	return strings.Contains(lettersOf(shown), string(end[max(0, len(end)-letters):]))
+}
+
+// lettersOf drops what agents draw in ways of their own: quotes, brackets and the like.
+func lettersOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, screen.Squeeze(text))
 }
 
 // openFromScreen records a dialog that only the screen shows, unless reports have moved on since the look.

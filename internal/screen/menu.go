@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -14,9 +15,13 @@ type Menu struct {
 	// Prompt is the text above the options.
 	Prompt  string
 	Options []string
+	// Labels are the options with the rows that they wrap onto, and with any description that is aligned with them.
+	Labels []string
 	// Selected is the index of the option that the pointer is at.
 	Selected int
 	Numbered bool
+	// Top is the row of the first option, End the row after the last, and Column where each starts.
+	Top, End, Column int
 }
 
 const pointers = "❯›>●"
@@ -25,8 +30,10 @@ type menuRow struct {
 	pointed bool
 	// column is where the label or its number starts.
 	column int
-	number int
-	label  string
+	// labelColumn is where the label starts.
+	labelColumn int
+	number      int
+	label       string
 }
 
 func readMenuRow(text string) menuRow {
@@ -36,11 +43,15 @@ func readMenuRow(text string) menuRow {
 	if glyph, after, found := strings.Cut(rest, " "); found && glyph != "" && strings.Contains(pointers, glyph) {
 		row.pointed, rest = true, strings.TrimLeft(after, " ")
 	}
+	// The current setting has its mark before the column of the labels.
+	rest = strings.TrimPrefix(rest, "✔ ")
 	row.column = ansi.StringWidth(text[:len(text)-len(rest)])
 	row.label = strings.TrimRightFunc(rest, outside)
+	row.labelColumn = row.column
 	if digits, label, found := strings.Cut(row.label, ". "); found {
 		if n, err := strconv.Atoi(digits); err == nil && n > 0 {
 			row.number, row.label = n, label
+			row.labelColumn += len(digits + ". ")
 		}
 	}
 	// A description beside the label is set off by a wide gap.
@@ -48,46 +59,117 @@ func readMenuRow(text string) menuRow {
 	return row
 }
 
-// Menu finds the lowest menu on the screen. Past prompts can look like one, so
-// ask only when there is other evidence that a dialog is open.
-func (s Screen) Menu() (Menu, bool) {
+// From is the screen from a row on. The cursor's row is negative if it lies above.
+func (s Screen) From(top int) Screen {
+	s.Rows = s.Rows[top:]
+	s.Cursor.Y -= top
+	return s
+}
+
+func (s Screen) menuRows() []menuRow {
 	rows := make([]menuRow, len(s.Rows))
 	for i, row := range s.Rows {
 		rows[i] = readMenuRow(row.Text)
 	}
+	return rows
+}
+
+// Menu finds the menu that a screen ends in. A past prompt can look like one, so
+// ask only when there is other evidence that a dialog is open.
+func (s Screen) Menu() (Menu, bool) {
+	rows := s.menuRows()
 	for at, pointer := range slices.Backward(rows) {
 		if !pointer.pointed {
 			continue
 		}
-		members := numberedAround(rows, at)
+		members := s.numberedAround(rows, at)
 		if pointer.number == 0 {
 			members = alignedAround(rows, at)
 		}
-		if len(members) < 2 || pointer.label == "" {
+		// A lone dot below a menu marks a setting.
+		if len(members) < 2 && strings.HasPrefix(strings.TrimLeft(s.Rows[at].Text, " "), "●") && !s.Rows[at].atEdge() {
+			continue
+		}
+		if len(members) < 2 || pointer.label == "" || s.goesOnBelow(members[len(members)-1]) {
 			return Menu{}, false
 		}
-		menu := Menu{Prompt: s.promptAbove(members[0]), Selected: slices.Index(members, at), Numbered: pointer.number > 0}
-		for _, i := range members {
-			menu.Options = append(menu.Options, rows[i].label)
-		}
-		return menu, true
+		return s.menuOf(rows, members), true
 	}
 	return Menu{}, false
 }
 
-// numberedAround finds the rows that count from 1 through the pointer's number and on.
-func numberedAround(rows []menuRow, at int) []int {
+// NumberedList finds the lowest numbered list, in a screen that holds nothing but a dialog. Selected is -1 if no option has the pointer.
+func (s Screen) NumberedList() (Menu, bool) {
+	rows := s.menuRows()
+	for at, row := range slices.Backward(rows) {
+		if row.number == 0 {
+			continue
+		}
+		if members := s.numberedAround(rows, at); len(members) >= 2 && !s.goesOnBelow(members[len(members)-1]) {
+			return s.menuOf(rows, members), true
+		}
+	}
+	return Menu{}, false
+}
+
+func (s Screen) menuOf(rows []menuRow, members []int) Menu {
+	first := rows[members[0]]
+	menu := Menu{Prompt: s.promptAbove(members[0]), Numbered: first.number > 0, Top: members[0], Column: first.column}
+	menu.Selected = slices.IndexFunc(members, func(i int) bool { return rows[i].pointed })
+	for _, i := range members {
+		label := rows[i].label
+		for menu.End = i + 1; menu.Numbered && menu.End < len(rows); menu.End++ {
+			next := rows[menu.End]
+			if next.label == "" || next.column < rows[i].labelColumn {
+				break
+			}
+			if next.column == rows[i].labelColumn {
+				label += " " + next.label
+			}
+		}
+		menu.Options = append(menu.Options, rows[i].label)
+		menu.Labels = append(menu.Labels, label)
+	}
+	return menu
+}
+
+// atEdge reports whether text starts in the first column, as a conversation's does.
+func (r Row) atEdge() bool {
+	first, _ := utf8.DecodeRuneInString(r.Text)
+	return r.Text != "" && !unicode.IsSpace(first) && !isBorder(first)
+}
+
+// goesOnBelow reports whether more than help on keys follows a row. What looks like a menu is then part of the conversation.
+func (s Screen) goesOnBelow(last int) bool {
+	return slices.ContainsFunc(s.Rows[last+1:], func(row Row) bool {
+		text := strings.ToLower(strings.TrimSpace(row.Text))
+		mentions := func(phrases ...string) bool {
+			return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+		}
+		if mentions("y/n", "yes/no", "any key") {
+			return true
+		}
+		return row.atEdge() && !strings.HasPrefix(row.Text, "❯") && !mentions("enter", "esc", "↑", "↓", "arrow", "select", "choose", "choice", "number", "cancel")
+	})
+}
+
+// numberedAround finds the rows that count from 1 through a row's number and on. Their labels are aligned, or their numbers.
+func (s Screen) numberedAround(rows []menuRow, at int) []int {
+	aligned := func(i int) bool {
+		return rows[i].column == rows[at].column || rows[i].labelColumn == rows[at].labelColumn
+	}
+	apart := func(i int) bool { return s.Rows[i].atEdge() && rows[i].number == 0 && !rows[i].pointed }
 	members := []int{at}
-	for i := at - 1; i >= 0 && rows[members[0]].number > 1; i-- {
-		if rows[i].number == rows[members[0]].number-1 {
+	for i := at - 1; i >= 0 && rows[members[0]].number > 1 && !apart(i); i-- {
+		if rows[i].number == rows[members[0]].number-1 && aligned(i) {
 			members = slices.Insert(members, 0, i)
 		}
 	}
 	if rows[members[0]].number != 1 {
 		return nil
 	}
-	for i := at + 1; i < len(rows); i++ {
-		if rows[i].number == len(members)+1 {
+	for i := at + 1; i < len(rows) && !apart(i); i++ {
+		if rows[i].number == len(members)+1 && aligned(i) {
 			members = append(members, i)
 		}
 	}
@@ -104,6 +186,9 @@ func alignedAround(rows []menuRow, at int) []int {
 	}
 	var members []int
 	for i := first; aligned(i); i++ {
+		if i != at && rows[i].pointed {
+			return nil // a menu has one pointer, and a conversation one for each speaker
+		}
 		members = append(members, i)
 	}
 	return members

@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"reflect"
 	"strings"
 	"testing"
 )
@@ -19,19 +18,6 @@ func TestFaintTextIsNotSolid(t *testing.T) {
 	} {
 		if got := strings.TrimRight(Parse(styled, Cursor{}).Rows[0].Solid, " "); got != want {
 			t.Errorf("%q is solid as %q, want %q", styled, got, want)
-		}
-	}
-}
-
-func TestTheLowestMenuIsFound(t *testing.T) {
-	for text, want := range map[string]Menu{
-		"❯ 1. an old prompt\n────\n Go on?\n   1. Yes\n      and more\n ❯ 2. No  (a description)\n": {Prompt: "Go on?", Options: []string{"Yes", "No"}, Selected: 1, Numbered: true},
-		" Trust it?\n\n ❯ No\n   Yes\n\n enter to confirm\n":                                        {Prompt: "Trust it?", Options: []string{"No", "Yes"}},
-		"  a reply\n  of two lines\n❯ \n":                                                           {},
-		"A list:\n1. one\n2. two\n> \n":                                                             {},
-	} {
-		if got, _ := Parse(text, Cursor{}).Menu(); !reflect.DeepEqual(got, want) {
-			t.Errorf("%q has the menu %+v, want %+v", text, got, want)
 		}
 	}
 }

@@ -1,47 +1,67 @@
 package claude
 
 import (
-	"strconv"
+	"slices"
 	"strings"
 
 	"baton/internal/agent"
 	"baton/internal/api"
-	"baton/internal/keys"
 	"baton/internal/screen"
 )
 
-// Dialog is a menu that has taken the box's place.
+// Dialog is a form or a menu that has taken the box's place.
 func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) {
+	if form, found := a.Form(s); found {
+		return form.Asks(), true
+	}
 	if a.Box(s, agent.Rest{}).State != agent.Hidden {
 		return api.Dialog{}, false
 	}
-	menu, found := s.Menu()
+	menu, found := frameOf(s).Menu()
 	if !found {
 		return api.Dialog{}, false
 	}
-	dialog := agent.WallOf(menu.Prompt, menu.Options)
-	switch {
-	case agent.Mentions(menu.Options[len(menu.Options)-1], "tell claude what to change"):
-		dialog.Kind = api.Plan
-	case strings.HasPrefix(menu.Prompt, "Ask ·"):
-		dialog.Kind = api.Question
-	case menu.Numbered && agent.Mentions(menu.Prompt, "do you want to") && !agent.Mentions(menu.Prompt, "use this api key"):
-		dialog.Kind = api.Permission
-	}
-	return dialog, true
+	return agent.WallOf(menu.Prompt, menu.Options), true
 }
 
-// OpenAnswer goes to the option that takes text.
-func (Adapter) OpenAnswer(s screen.Screen) []keys.Key {
-	menu, _ := s.Menu()
-	field := len(menu.Options)
-	for i, option := range menu.Options {
-		if strings.HasPrefix(option, "Type something") {
-			field = i + 1
+// Form reads a permission prompt, a plan, a question or an MCP server's form.
+func (a Adapter) Form(s screen.Screen) (agent.Form, bool) {
+	if form, found := readSpokenMenu(s); found {
+		return form, true
+	}
+	if a.Box(s, agent.Rest{}).State != agent.Hidden {
+		return nil, false
+	}
+	frame := frameOf(s)
+	if form, found := readMenuForm(frame); found {
+		return form, true
+	}
+	if form, found := readElicitation(frame); found {
+		return form, true
+	}
+	return nil, false
+}
+
+// frameOf cuts the conversation off a screen, as past prompts look like menus. A dialog starts below a rule.
+func frameOf(s screen.Screen) screen.Screen {
+	for i, row := range slices.Backward(s.Rows) {
+		if !row.IsRule() && !strings.HasPrefix(row.Text, "▔▔") {
+			continue
+		}
+		// Older versions set a question's last option off by a rule of its own.
+		if i+1 < len(s.Rows) && !strings.HasSuffix(strings.TrimSpace(s.Rows[i+1].Text), ". "+chatOption) {
+			return s.From(i + 1)
 		}
 	}
-	if field == 0 || field == menu.Selected+1 {
-		return nil
+	return s
+}
+
+// linesOf is the text of some rows, without indents and blank lines.
+func linesOf(rows []screen.Row) (lines []string) {
+	for _, row := range rows {
+		if text := strings.TrimSpace(row.Text); text != "" {
+			lines = append(lines, text)
+		}
 	}
-	return []keys.Key{keys.Key(strconv.Itoa(field))}
+	return lines
 }

@@ -10,36 +10,75 @@ import (
 	"baton/internal/screen"
 )
 
-// Dialog is a menu that has taken the box's place.
+// Dialog is a form or a menu that has taken the box's place.
 func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) {
-	if state := a.Box(s, agent.Rest{}).State; state == agent.Empty || state == agent.Filled {
+	if form, found := a.Form(s); found {
+		return form.Asks(), true
+	}
+	menu, found := s.Menu()
+	if !found || !menu.Numbered || a.showsBox(s) {
 		return api.Dialog{}, false
 	}
-	// The field for notes holds the cursor, and has a pointer of its own.
-	for i, row := range slices.Backward(s.Rows[:s.Cursor.Y+1]) {
-		if s.Cursor.Shown && strings.HasPrefix(row.Text, "  ›") {
-			s.Rows = s.Rows[:i]
-			break
-		}
+	return agent.WallOf(withoutConversation(menu.Prompt), menu.Options), true
+}
+
+func (a Adapter) showsBox(s screen.Screen) bool {
+	state := a.Box(s, agent.Rest{}).State
+	return state == agent.Empty || state == agent.Filled
+}
+
+// Form reads an approval, the offer to implement a plan, a question or a field of an MCP server's form.
+func (a Adapter) Form(s screen.Screen) (agent.Form, bool) {
+	if a.showsBox(s) {
+		return nil, false
+	}
+	if form, found := readQuestion(s); found {
+		return form, true
 	}
 	menu, found := s.Menu()
 	if !found || !menu.Numbered {
-		return api.Dialog{}, false
+		return nil, false
 	}
-	// Above the dialog stands the running step, whose line keeps changing.
-	for _, opening := range []string{"\nWould you like to", "\nQuestion "} {
-		if at := strings.Index(menu.Prompt, opening); at >= 0 {
-			menu.Prompt = menu.Prompt[at+1:]
+	dialog := api.Dialog{Detail: withoutConversation(menu.Prompt), Options: menu.Labels}
+	if at := approvalStart(dialog.Detail); at >= 0 {
+		dialog.Kind, dialog.Detail = api.Permission, dialog.Detail[at:]
+	}
+	switch first := menu.Labels[0]; {
+	case strings.HasPrefix(first, "Yes, implement"):
+		dialog = api.Dialog{Kind: api.Plan, Detail: "Implement this plan?", Options: menu.Labels}
+	case first == "Proceed" && strings.Contains(dialog.Detail, "unanswered question"), strings.HasPrefix(first, "Decline and continue"):
+		dialog.Kind = api.Question
+	case strings.HasPrefix(first, "Yes,") && strings.HasSuffix(first, "(y)"):
+		dialog.Kind = api.Permission
+	case dialog.Kind == "" || !strings.HasPrefix(first, "Yes"):
+		return nil, false
+	}
+	return form{dialog: dialog, selected: menu.Selected}, true
+}
+
+// approvalStart finds the line that opens an approval, or returns -1.
+func approvalStart(prompt string) int {
+	for _, opening := range []string{"Would you like to ", "Do you want to approve "} {
+		if at := strings.Index("\n"+prompt, "\n"+opening); at >= 0 {
+			return at
 		}
 	}
-	dialog := agent.WallOf(menu.Prompt, menu.Options)
-	switch {
-	case agent.Mentions(menu.Prompt, "unanswered)"):
-		dialog.Kind = api.Question
-	case agent.Mentions(menu.Prompt, "would you like to", "allow the"):
-		dialog.Kind = api.Permission
+	return -1
+}
+
+// withoutConversation drops what stands above a dialog, such as the running step, whose line keeps changing.
+func withoutConversation(prompt string) string {
+	lines := strings.Split(prompt, "\n")
+	// What a command holds must not cut its own start off.
+	if at := approvalStart(prompt); at >= 0 {
+		return prompt[at:]
 	}
-	return dialog, true
+	for i, line := range slices.Backward(lines[:len(lines)-1]) {
+		if strings.HasPrefix(line, "▸ ") || strings.HasPrefix(line, "Worked for ") {
+			return strings.Join(lines[i+1:], "\n")
+		}
+	}
+	return prompt
 }
 
 // Choose walks on a wall, where a digit moves the pointer but does not submit.
@@ -48,13 +87,4 @@ func (a Adapter) Choose(s screen.Screen, kind api.BlockKind, option int) []keys.
 		return agent.WalkTo(menu, option, keys.Enter)
 	}
 	return a.Generic.Choose(s, kind, option)
-}
-
-// OpenAnswer goes to the notes of the last option, "None of the above".
-func (Adapter) OpenAnswer(s screen.Screen) []keys.Key {
-	menu, found := s.Menu()
-	if !found || s.Cursor.Shown {
-		return nil
-	}
-	return agent.WalkTo(menu, len(menu.Options), keys.Tab)
 }
