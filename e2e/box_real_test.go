@@ -64,14 +64,10 @@ func (a *worker) interruptsTurn(text string) {
 
 func sixtyLines() string { return strings.Repeat("a line\n", 59) + "the end" }
 
-func TestRealClaudeHoldsAMessageInAnotherView(t *testing.T) {
+func TestRealClaudeHoldsAMessageInTheAgentsView(t *testing.T) {
 	w := newWorld(t)
 	a := claude(agenthome.Options{}).ready(w, "w")
-	a.pressUntil("!", "for shell mode")
-	held := a.holds("first", "shell mode")
-	a.tmux("send-keys", "-t", a.pane, "BSpace")
-	w.baton("wait", string(held)).exits(0)
-
+	a.echoes("first")
 	w.awaitScreen(a.pane, "← for agents")
 	a.pressUntil("Left", "a task for a new session")
 	a.holds(sixtyLines(), "agents view")
@@ -113,6 +109,22 @@ func TestRealCodexHoldsAMessageInAnotherThread(t *testing.T) {
 	w.baton("wait", string(held), "--timeout", "60").exits(0)
 	a.echoes("one\ntwo\nthree")
 	a.took("first", "second", "one\ntwo\nthree")
+}
+
+func TestRealAgentsRunARawShellCommandAndHoldTextInShellMode(t *testing.T) {
+	t.Parallel()
+	for _, r := range []rig{claude(agenthome.Options{}), codex(agenthome.Options{})} {
+		t.Run(r.kind, func(t *testing.T) {
+			w := newWorld(t)
+			a := r.ready(w, "w")
+			a.pressUntil("!", "hell mode")
+			held := a.holds("first", "shell mode")
+			a.tmux("send-keys", "-t", a.pane, "BSpace")
+			w.baton("wait", string(held)).exits(0)
+			w.send("w", "--raw", "!touch ran")
+			w.eventually("the command has run", func() bool { return w.exists("ran") })
+		})
+	}
 }
 
 func TestRealClaudeWithoutColourTellsAHintFromADraft(t *testing.T) {

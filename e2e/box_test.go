@@ -193,23 +193,52 @@ func TestOnlyOneOfManyConditionalSendsGoesOut(t *testing.T) {
 	a.took("[[sleep 10m]]")
 }
 
+// lateEcho is a program that reads keys at once, and draws them only once the file "draw" exists.
+const lateEcho = `stty raw -echo
+printf '> '
+baton report idle
+cat | while IFS= read -r -N1 key; do
+	until test -e draw; do touch has-read; sleep 0.02; done
+	case $key in
+	$'\r' | $'\n')
+		baton report working
+		echo "$line" >>prompts
+		line=
+		printf '\r\n> '
+		baton report done --reply ok
+		;;
+	$'\x7f') line=${line%?} && printf '\b \b' ;;
+	*) line+=$key && printf %s "$key" ;;
+	esac
+done`
+
 func TestADraftThatIsNotYetDrawnIsNeverSubmitted(t *testing.T) {
 	w := newWorld(t)
+	pane := decode[api.Agent](w.baton("spawn", "--json", "--wait", "--name", "w", "--", "bash", w.write("late", lateEcho)).exits(0)).Pane
+	w.tmux("send-keys", "-t", pane, "-l", "MY-DRAFT")
+	w.eventually("the draft is read", func() bool { return w.exists("has-read") })
+	sending := w.start("send", "w", "--json", "hello")
+	w.eventually("the message is pasted", func() bool { return strings.Contains(w.ok("messages", "w", "--json"), `"input":"maybe"`) })
+	w.write("draw", "")
+
+	// The paste is taken out again, and waits behind the draft.
+	receipt := decode[api.SendResult](sending.result().exits(0))
+	equal(t, "the receipt", string(receipt.Status)+": "+receipt.Reason, "queued: waits because a draft is in its input box")
+	w.tmux("send-keys", "-t", pane, "Enter")
+	w.baton("wait", string(receipt.ID)).exits(0)
+	equal(t, "the prompts", w.sh("cat prompts").text(), "MY-DRAFT\n[baton "+string(receipt.ID)+" from outside tmux] hello")
+}
+
+func TestALongPasteIsTakenOutOfADraftThatWasDrawnLate(t *testing.T) {
+	w := newWorld(t)
 	a := w.agent("w", "-lag", "700ms")
-	for _, text := range []string{"short", strings.Repeat("long\n", 9) + "end"} {
-		w.tmux("set-buffer", "MY-DRAFT", ";", "paste-buffer", "-p", "-d", "-t", a.pane)
-		sending := w.start("send", "w", "--json", text)
-		if text == "short" {
-			// The paste is taken out again, and waits behind the draft.
-			receipt := decode[api.SendResult](sending.result().exits(0))
-			equal(t, "the receipt", string(receipt.Status)+": "+receipt.Reason, "queued: waits because a draft is in its input box")
-			w.tmux("send-keys", "-t", a.pane, "Enter")
-			w.baton("wait", string(receipt.ID)).exits(0)
-		} else if receipt := decode[api.SendResult](sending.result()); receipt.Status == api.Delivered {
-			t.Fatal("the message was submitted with the draft")
-		}
-		equal(t, "the prompts", fmt.Sprint(len(a.prompts()), a.prompts()[0], a.bodies()[1]), fmt.Sprint(2, "MY-DRAFT", "short"))
-	}
+	w.tmux("set-buffer", "MY-DRAFT", ";", "paste-buffer", "-p", "-d", "-t", a.pane)
+	long := strings.Repeat("long\n", 9) + "end"
+	receipt := w.send("w", long)
+	equal(t, "the receipt", string(receipt.Status)+": "+receipt.Reason, "queued: waits because a draft is in its input box")
+	w.tmux("send-keys", "-t", a.pane, "Enter")
+	w.baton("wait", string(receipt.ID)).exits(0)
+	a.took("MY-DRAFT", long)
 }
 
 // asker is a program that reads lines. It takes a while to report a turn, and "deploy" opens a question.

@@ -95,6 +95,8 @@ type agent struct {
 	box   string
 	// shown is how the box is drawn: a long paste is a placeholder.
 	shown string
+	// inserted is the last key or paste. One Backspace takes a placeholder.
+	inserted string
 	// waiting holds prompts that were entered during a turn.
 	waiting []string
 	// finished carries the ids of background tasks as they end.
@@ -173,6 +175,9 @@ func (a *agent) edit(key input, open bool) {
 	case key.is(ctrlU):
 		a.box, a.shown = "", ""
 		a.drawBox()
+	case key.is(backspace) && strings.HasSuffix(a.shown, placeholder(a.inserted)):
+		a.setBox(strings.TrimSuffix(a.box, a.inserted))
+		a.drawBox()
 	case key.is(backspace) && a.box != "":
 		runes := []rune(a.box)
 		a.setBox(string(runes[:len(runes)-1]))
@@ -188,15 +193,18 @@ func (a *agent) edit(key input, open bool) {
 
 func (a *agent) setBox(text string) { a.box, a.shown = text, display(text) }
 
+func placeholder(text string) string { return fmt.Sprintf("[Pasted %d bytes]", len(text)) }
+
 func display(text string) string {
 	if len(text) > 800 || strings.Count(text, "\n") > 3 {
-		return fmt.Sprintf("[Pasted %d bytes]", len(text))
+		return placeholder(text)
 	}
 	return strings.ReplaceAll(text, "\n", "\r\n  ")
 }
 
 func (a *agent) insert(key input) {
 	time.Sleep(a.lag)
+	a.inserted = key.text
 	shown := display(key.text)
 	a.box, a.shown = a.box+key.text, a.shown+shown
 	if !a.ambush || !key.pasted {
