@@ -10,8 +10,8 @@ import (
 	"baton/internal/screen"
 )
 
-// prompts begin the box: "!" in shell mode.
-const prompts = "›!"
+// prompts begin the box: "»" at the highest effort, and "!" in shell mode.
+const prompts = "›»!"
 
 // Box is the composer that holds the cursor, if that is the main thread's.
 func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
@@ -58,7 +58,7 @@ func composer(s screen.Screen) agent.Box {
 }
 
 // sideFooter matches what the footer of a side conversation says.
-var sideFooter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bSide (from (main|parent)|starting)`) })
+var sideFooter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bSide (\d+/\d+ )?(from (main|parent)|starting)`) })
 
 // otherView names what the box writes to, if not to the main thread.
 func otherView(first screen.Row, box agent.Box, footer []screen.Row) string {
