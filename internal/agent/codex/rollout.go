@@ -163,7 +163,8 @@ func subagentStep(e *event) state.Observation {
 
 // carriesOutPlan recognises the prompts that Codex itself sends when its plan is approved.
 func carriesOutPlan(prompt string) bool {
-	return prompt == "Implement the plan." || strings.HasPrefix(prompt, "A previous agent produced the plan below")
+	return prompt == "Implement the plan." || strings.HasPrefix(prompt, "Read the approved plan at ") ||
+		strings.HasPrefix(prompt, "A previous agent produced the plan below")
 }
 
 // interactive reports whether a rollout can be a pane's, unlike that of a subagent, a side conversation or `codex exec`.
