@@ -19,6 +19,8 @@ type Mark struct {
 	Bytes int    `json:"bytes,omitempty"`
 	// Length counts the characters of a text that is short enough to be shown whole.
 	Length int `json:"length,omitempty"`
+	// Tall is set if the head may scroll off the screen.
+	Tall bool `json:"tall,omitempty"`
 	// HeadSlack, TailSlack and Slack are how many characters the screen may get wrong at the head, at the tail and in all.
 	HeadSlack int `json:"headSlack,omitempty"`
 	TailSlack int `json:"tailSlack,omitempty"`
@@ -46,6 +48,7 @@ func MarkOf(text string, before agent.Box) Mark {
 		Head: firstRunes(screen.Squeeze(first), length), HeadSlack: slackOf(firstRunes(first, length)),
 		Tail: lastRunes(screen.Squeeze(last), length), TailSlack: slackOf(last),
 		Bytes: len(text), Before: before.Stamp(),
+		Tall: len(text) > window || strings.Count(text, "\n") >= agent.FewestRows,
 	}
 	if len(text) <= shownWhole {
 		mark.Length, mark.Slack = utf8.RuneCountInString(screen.Squeeze(text)), slackOf(text)
@@ -115,13 +118,14 @@ func (k Mark) endsIn(box agent.Box) bool {
 		return false
 	}
 	text := screen.Squeeze(box.Text)
+	// Where the head does not show, a doubtful tail could match a person's few letters.
+	anchored := strings.Contains(text, k.Head) || k.HeadSlack > 0 || k.Tail != "" && strings.HasSuffix(text, k.Tail)
 	if box.Bounded {
-		// The head may have scrolled out of the box. Without it, a doubtful tail could match a person's few letters.
 		const rowsThatScroll = 3
-		anchored := strings.Contains(text, k.Head) || k.HeadSlack > 0 || k.Tail != "" && strings.HasSuffix(text, k.Tail) || box.End-box.Top >= rowsThatScroll
-		return box.State == agent.Filled && (anchored && k.hasTail(text) || k.collapsed(text))
+		scrolled := box.End-box.Top >= rowsThatScroll
+		return box.State == agent.Filled && ((anchored || scrolled) && k.hasTail(text) || k.collapsed(text))
 	}
-	if k.hasTail(text) && (k.TailSlack == 0 || k.HeadSlack > 0 || strings.Contains(text, k.Head) || strings.HasSuffix(text, k.Tail)) {
+	if (anchored || k.Tall) && k.hasTail(text) {
 		return true
 	}
 	if box.Line == "" && strings.Contains(text, k.Tail) && strings.Contains(text, k.Head) {

@@ -16,7 +16,7 @@ type Row struct {
 	Text string
 	// Solid is Text with blanks for what is dim or grey, as hints and suggestions are.
 	Solid string
-	// Plain is Text with blanks for all that is faint or has a colour.
+	// Plain is Text with blanks for what has a colour.
 	Plain  string
 	styled string
 }
@@ -53,13 +53,14 @@ type style struct{ dim, grey, coloured, inverse bool }
 
 func (pen *style) row(line string) Row {
 	if !strings.ContainsAny(line, "\x1b\x0e\x0f") {
-		switch {
-		case pen.dim || pen.grey:
-			return Row{Text: line}
-		case pen.coloured:
-			return Row{Text: line, Solid: line}
+		row := Row{Text: line}
+		if !pen.dim && !pen.grey {
+			row.Solid = line
 		}
-		return Row{Text: line, Solid: line, Plain: line}
+		if !pen.coloured {
+			row.Plain = line
+		}
+		return row
 	}
 	var text, plain strings.Builder
 	var solid []string
@@ -77,22 +78,25 @@ func (pen *style) row(line string) Row {
 		}
 		line = line[len(run):]
 		text.WriteString(run)
+		if pen.coloured {
+			plain.WriteString(blanksFor(run))
+		} else {
+			plain.WriteString(run)
+		}
 		faint := pen.dim || pen.grey
 		if faint && afterDrawnCursor {
 			solid[len(solid)-1] = " "
 		}
 		afterDrawnCursor = pen.inverse && ansi.StringWidth(run) == 1
 		if faint {
-			run = strings.Repeat(" ", ansi.StringWidth(run))
+			run = blanksFor(run)
 		}
 		solid = append(solid, run)
-		if pen.coloured && !faint {
-			run = strings.Repeat(" ", ansi.StringWidth(run))
-		}
-		plain.WriteString(run)
 	}
 	return Row{Text: text.String(), Solid: strings.Join(solid, ""), Plain: plain.String()}
 }
+
+func blanksFor(text string) string { return strings.Repeat(" ", ansi.StringWidth(text)) }
 
 func (pen *style) apply(sequence string) {
 	body, isCSI := strings.CutPrefix(sequence, "\x1b[")

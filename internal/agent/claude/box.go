@@ -104,7 +104,7 @@ var mainNotViewed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 // otherView names what the box writes to, if not to the conversation.
 func otherView(hint string, footer []screen.Row) string {
 	switch {
-	case strings.HasSuffix(hint, "a task for a new session"), footerSays(footer, "enter to create", "enter to open", "space to reply", "ctrl+x to remove"):
+	case strings.HasSuffix(hint, "a task for a new session"), footerSays(footer, "enter to create", "enter to open", "space to reply", "ctrl+x to remove", "ctrl+x to delete"):
 		return "the agents view"
 	case strings.HasPrefix(hint, "Message @") && strings.HasSuffix(hint, "…"),
 		slices.ContainsFunc(footer, func(row screen.Row) bool { return mainNotViewed().MatchString(row.Text) }):

@@ -77,7 +77,7 @@ func otherView(first screen.Row, box agent.Box, footer []screen.Row) string {
 
 // subagentLabel matches the end of the status line in a subagent's thread: its path, or its nickname and role.
 var subagentLabel = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?:^  |· )(`/root/\\S+`|([A-Z][A-Za-z]+)(?: the \\d+[a-z]{2})?( \\[[a-z_-]+\\])?)$")
+	return regexp.MustCompile("(?:^  |· )(`/root/\\S+|([A-Z][A-Za-z]+)(?: the \\d+[a-z]{2})?( \\[[a-z_-]+\\])?)$")
 })
 
 // nicknames are those that Codex gives to subagents.
