@@ -7,7 +7,7 @@ VERSION ?= $(shell git describe --tags --always --dirty --abbrev=12 2>/dev/null)
 GORELEASER ?= $(or $(shell command -v goreleaser),go run github.com/goreleaser/goreleaser/v2@v2.17.0)
 MANUAL = CGO_ENABLED=0 go run -trimpath ./tools/manual
 
-.PHONY: build install demo test test-agents agents bench soak fuzz lint tmux sshd
+.PHONY: build install demo test test-agents test-versions test-random agents bench soak fuzz lint tmux sshd
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "-X baton/internal/cli.release=$(VERSION)" -o bin/baton ./cmd/baton
@@ -61,6 +61,23 @@ agents:
 		cp e2e/agents/package.json "$(AGENTS)/" && npm install --prefix "$(AGENTS)" --no-audit --no-fund --no-package-lock && \
 		cp e2e/agents/package.json "$(AGENTS)/installed"; }
 	scripts/newer-node "$(AGENTS)/node"
+
+# The main job on the newest Claude Code and Codex, and on the builds of this many days ago.
+AGES ?= 0 30 91 182
+MAIN_JOB = ^Test(ColdStarts|MainJob|RealUsersHooksDecide|RealPromptOnTheCommandLine)
+test-versions: tmux
+	scripts/need npm
+	@for days in $(AGES); do \
+		dir="$(AGENTS)/$$days-days-old"; rm -rf "$$dir"; \
+		before=$$(node -p "new Date(Date.now() - $$days * 864e5).toISOString()"); \
+		npm install --silent --prefix "$$dir" --before "$$before" --no-audit --no-fund --no-package-lock @anthropic-ai/claude-code @openai/codex || exit; \
+		npm ls --prefix "$$dir" --depth 0; \
+		BATON_TEST_AGENTS="$$dir" go test $(GO_TEST_FLAGS) -timeout 30m -count=1 -tags agents -run '$(MAIN_JOB)' ./e2e || exit; \
+	done
+
+SEEDS ?= 1-200
+test-random: tmux agents
+	BATON_TEST_SEEDS=$(SEEDS) BATON_TEST_AGENTS="$(AGENTS)" go test $(GO_TEST_FLAGS) -timeout 0 -count=1 -parallel 4 -tags agents -run '^TestRealRandomRuns$$' ./e2e
 
 soak: tmux
 	BATON_SOAK=10m go test -count=1 -timeout 30m -v -run '^TestSoak$$' ./e2e

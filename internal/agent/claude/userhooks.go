@@ -11,6 +11,8 @@ import (
 const (
 	// hookActsWithin is how soon a dialog closes after a hook has answered it. Measured at 20 ms.
 	hookActsWithin = 150 * time.Millisecond
+	// longestLag is the same for a program that is never idle.
+	longestLag = 2 * time.Second
 	// longestHook is how long a hook may keep a dialog from counting. A slower one is likely waiting for a person itself.
 	longestHook = 30 * time.Second
 	// hookLead is how long before the status that it belongs to a hook may start.
@@ -33,8 +35,8 @@ func runsHook(pid int, since time.Time) bool {
 
 // hookWait decides when no hook is going to answer a dialog.
 type hookWait struct {
-	// active is when a hook was last seen to run.
-	active time.Time
+	// hookAt is when a hook was last seen to run, and workAt when the program itself was.
+	hookAt, workAt time.Time
 }
 
 // over reports whether the dialog of this status is left to a person.
@@ -44,10 +46,12 @@ func (w *hookWait) over(status statusFile) bool {
 		return true
 	}
 	if runsHook(status.PID, opened) {
-		w.active = time.Now()
+		w.hookAt = time.Now()
 	}
-	quiet := min(time.Since(opened), time.Since(w.active))
 	// On a busy machine the program may not have got round to a hook's answer yet.
-	p, _ := proc.Get(status.PID)
-	return quiet >= hookActsWithin && !p.Runnable || quiet >= flushedWithin
+	if p, _ := proc.Get(status.PID); p.Runnable {
+		w.workAt = time.Now()
+	}
+	sinceHook := min(time.Since(opened), time.Since(w.hookAt))
+	return min(sinceHook, time.Since(w.workAt)) >= hookActsWithin || sinceHook >= longestLag
 }
