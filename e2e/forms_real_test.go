@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -155,6 +156,62 @@ func TestRealFormsAreAnsweredInANarrowPaneWithoutColour(t *testing.T) {
 			equal(t, "the reply", a.completes("--choose", "1"), "ran")
 		})
 	}
+}
+
+func TestRealClaudeCodesFormsAreAnsweredForAScreenReader(t *testing.T) {
+	r := claude(agenthome.Options{})
+	a := withForms(r, "--ax-screen-reader").ready(newWorld(t), "w")
+	answersInParts(a, r)
+	fillsInForms(a, r)
+	a.asks(words("[[run touch made]][[say ran]]"), api.Permission, "touch made", "Yes")
+	equal(t, "the reply", a.completes("--choose", "1"), "ran")
+}
+
+func TestRealCodexsDialogsAreAnsweredWithTheUsersKeys(t *testing.T) {
+	const keymap = `tui.keymap={composer={submit="ctrl-j"}, editor={insert_newline="enter"}, approval={approve="alt-y"}}`
+	a := withForms(codex(agenthome.Options{}), "-c", keymap).ready(newWorld(t), "w")
+	a.asks(words(formPrompt("Pick a colour", `{"colour": {"type": "string"}}`)), api.Question, "Pick a colour")
+	a.has(gjson.Parse(a.completes("--answer", "teal")), "content.colour", "teal")
+	a.asks(words("[[run touch made]][[say ran]]"), api.Permission, "touch made", "Yes, proceed (alt+y)")
+	equal(t, "the reply", a.completes("--choose", "1"), "ran")
+}
+
+func TestRealCodexsPickersAndPlansAreAnswered(t *testing.T) {
+	a := codex(agenthome.Options{}).ready(newWorld(t), "w")
+	equal(t, "the first reply", a.completes("[[say earlier]]"), "earlier")
+	picker := a.asks(words("--raw", "/permissions"), api.Wall, "Permissions", "Ask for approval (current)")
+	readOnly := strconv.Itoa(slices.Index(picker.Options, "Read Only") + 1)
+	equal(t, "the reply to a choice that starts no turn", a.completes("--choose", readOnly), "")
+	a.awaitScreen(a.pane, "Read Only")
+
+	a.ok("ask", "w", "--raw", "/plan")
+	plan := words("[[say <proposed_plan>\n1. Dig\n2. Plant\n</proposed_plan>]]")
+	a.asks(plan, api.Plan, "2. Plant", "Yes, implement this plan", "Yes, clear context and implement", "No, stay in Plan mode")
+	a.baton("send", "w", "--answer", "No, stay in Plan mode").exits(3)
+	equal(t, "the reply", a.completes("--choose", "1"), "re: Implement the plan.")
+}
+
+func TestRealClaudeCodesPendingRequestsAreApprovedOneByOne(t *testing.T) {
+	w := newWorld(t)
+	a := claude(agenthome.Options{}).ready(w, "w")
+	// The subagent's script is escaped, so that it is not read as a step of this one.
+	const subagent = `[[tool Agent {"description": "Task", "prompt": "Scripted subagent task: \u005b\u005bsleep 1s\u005d\u005d\u005b\u005brun touch second\u005d\u005d"}]]`
+	first := a.asks(words(subagent+"[[run touch first]]"), api.Permission, "touch first", "Yes")
+	w.awaitScreen(a.pane, "1 of 2")
+	a.asks(words("--dialog", first.ID, "--choose", "1"), api.Permission, "touch second", "Yes")
+	w.eventually("the first command has run", func() bool { return w.exists("first") })
+	equal(t, "whether the second command ran", w.exists("second"), false)
+}
+
+func TestRealRejectionIsAFailureInMCP(t *testing.T) {
+	w := newWorld(t)
+	claude(agenthome.Options{Hooks: map[string]string{"UserPromptSubmit": "echo no secrets >&2; exit 2"}}).ready(w, "w")
+	b := w.tools()
+	b.fails("agent_prompt", args{"sessionId": "w", "prompt": "one", "wait": true}, `"code":"rejected"`, "no secrets", "agent_prompt {")
+	named := w.has(b.call("agent_prompt", args{"sessionId": "w", "prompt": "two", "wait": true, "until": words("rejected")}), "outcome", "rejected")
+	b.fails("session_monitor", monitoring(named.Get("id").Str), `"code":"rejected"`, "no secrets")
+	w.baton("send", "w", "three").exits(6).mentions("no secrets", "hint: a hook of w")
+	w.ok("ask", "w", "four", "--until", "rejected")
 }
 
 func TestRealClaudeCodeIsNotApprovedByADigitInItsTextField(t *testing.T) {

@@ -52,6 +52,8 @@ func (d Dialog) Hint(name string) string {
 		return fmt.Sprintf("a person must log in to %s: tell your user", name)
 	case d.Kind == Followup:
 		return fmt.Sprintf("answer with `baton ask %s TEXT`", name)
+	case d.Kind == Wall && len(d.Options) > 0:
+		return fmt.Sprintf("if the choice is yours to make, answer with `%s --choose N`, or with --key in place of --choose", answer)
 	case d.Kind == Wall:
 		return fmt.Sprintf("look with `baton read %s`; if the choice is yours to make, answer with `%s --key KEY`", name, answer)
 	case d.Multiple:
@@ -73,6 +75,9 @@ func (r *SendResult) Failure() *Error {
 	case Unconfirmed:
 		code = CodeUnconfirmed
 	case Failed, Expired, Cancelled:
+		if r.Outcome == OutcomeRejected {
+			code = CodeRejected
+		}
 	default:
 		return nil
 	}

@@ -76,10 +76,12 @@ func (a *app) explain(r api.Result) {
 		a.say(r.Name + " asks (" + string(r.Message) + "): " + r.Text)
 	case r.Outcome == api.OutcomeExited && r.ExitCode != nil:
 		a.say(r.Name + " exited with code " + strconv.Itoa(*r.ExitCode))
-	case r.Blocked != nil && r.Screen == "":
-		a.say(describeDialog(r.Name, r.Blocked))
-	case r.Detail != "":
+	case r.Blocked == nil && r.Detail != "":
 		a.say(r.Name + ": " + r.Detail)
 	}
 	a.say(r.Screen)
+	// A wall's screen need not number its options.
+	if r.Blocked != nil && (r.Screen == "" || len(r.Blocked.Options) > 0) {
+		a.say(describeDialog(r.Name, r.Blocked))
+	}
 }

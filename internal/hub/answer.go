@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"time"
 
@@ -134,7 +135,7 @@ func (t typist) awaitAnswered(before *view, open func(*view) bool, pressed []key
 		if moving {
 			return t.settleAnswer(api.Sent, "")
 		}
-		if len(how.Choose) > 0 && len(pressed) == 1 && pressed[0] != keys.Enter && awaitsEnter(before, v, how.Choose[0], string(pressed[0])) {
+		if len(how.Choose) > 0 && len(pressed) == 1 && pressed[0] == keys.Key(strconv.Itoa(how.Choose[0])) && awaitsEnter(before, v, how.Choose[0], string(pressed[0])) {
 			pressed = []keys.Key{keys.Enter}
 			_ = t.write(v, []byte(keys.Enter))
 		}

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"context"
 	"strings"
 	"time"
 	"unicode"
@@ -71,6 +72,9 @@ func (c *courier) readDialog(r record, tapped bool) nap {
 func withForm(told, shown api.Dialog) api.Dialog {
 	const comparedLetters = 200
 	shown.ID, shown.Options = told.ID, append([]string{}, shown.Options...)
+	if isWall(&shown) && !isWall(&told) {
+		shown.Kind = told.Kind // the adapter does not know its wording
+	}
 	subject := told.Detail
 	if told.Kind == api.Permission {
 		_, subject, _ = strings.Cut(subject, ": ") // after the tool's name
@@ -98,6 +102,20 @@ func lettersOf(text string) string {
 		}
 		return -1
 	}, screen.Squeeze(text))
+}
+
+// noticeDialog looks for a dialog that the agent does not report, as Codex does not a slash command's picker.
+// It reports whether one is open.
+func (h *Hub) noticeDialog(ctx context.Context, a *occupant) bool {
+	if r := h.peek(a); !r.familiar() || r.State.Dialog != nil || r.State.Phase != state.Resting {
+		return r.State.Dialog != nil
+	}
+	if v, err := h.look(ctx, a); err == nil && v.State.Dialog == nil && v.box.State == agent.Hidden {
+		if dialog, sum, found := v.dialogSum(); found {
+			h.openFromScreen(a, v, dialog, sum)
+		}
+	}
+	return h.peek(a).State.Dialog != nil
 }
 
 // openFromScreen records a dialog that only the screen shows, unless reports have moved on since the look.

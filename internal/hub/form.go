@@ -11,7 +11,7 @@ import (
 )
 
 // mostFormSteps ends an answer that goes round in circles, as it would if an arrow were bound to something else.
-const mostFormSteps = 100
+const mostFormSteps = 500
 
 // form is the dialog on screen, if the adapter knows its parts.
 func (v *view) form() (agent.Form, bool) {

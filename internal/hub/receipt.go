@@ -3,6 +3,7 @@ package hub
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"baton/internal/api"
@@ -58,24 +59,30 @@ func (h *Hub) receipt(m *delivery.Message) api.Message {
 
 // followMessage is the wait of a send that waits.
 func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.Message, r api.SendRequest, progress func(api.Progress)) (*api.SendResult, error) {
-	w := &waiter{WaitRequest: api.WaitRequest{Timeout: r.Timeout, Until: r.Until, Causes: r.Causes}, caller: sender, asking: true}
-	g := &goal{message: m}
+	wait := api.WaitRequest{Targets: []string{string(m.ID)}, Timeout: r.Timeout, Until: r.Until, Causes: r.Causes}
+	g := goal{message: m}
 	var receipt api.Message
 	h.read(func() {
 		g.agent, receipt = h.agents[m.Receiver], h.receipt(m)
 		// What was typed outside a turn has none to follow, so the agent is followed in its place.
 		if typed := m.Stage == delivery.Closed && m.Outcome == api.OutcomeSent; typed && g.agent != nil {
-			g.message = nil
-			w.Ready = m.How.Answer && g.agent.State.Turn == 0 && g.agent.State.Phase != state.Turning && len(r.Until) == 0
+			g.message, wait.Targets = nil, []string{receipt.To}
+			wait.Ready = m.How.Answer && g.agent.State.Turn == 0 && g.agent.State.Phase != state.Turning && len(r.Until) == 0
 		}
 	})
-	resume := api.WaitRequest{Targets: []string{string(m.ID)}, Until: r.Until, Ready: w.Ready}
-	if g.message == nil {
-		resume.Targets = []string{receipt.To}
-	}
 	progress(api.Progress{Receipt: &receipt})
-	w.goals = []*goal{g}
-	waited, err := h.run(ctx, w, func(api.Progress) {})
+	_, left, cancel := within(ctx, r.Timeout)
+	defer cancel()
+	follow := func(g goal) (*api.WaitResult, error) {
+		wait.Timeout = left()
+		return h.run(ctx, &waiter{WaitRequest: wait, caller: sender, asking: true, goals: []*goal{&g}}, func(api.Progress) {})
+	}
+	waited, err := follow(g)
+	// A command that began no turn may have opened a dialog.
+	if err == nil && waited.Outcome == api.OutcomeSent && g.agent != nil && h.noticeDialog(ctx, g.agent) {
+		g.message, wait.Targets = nil, []string{receipt.To}
+		waited, err = follow(g)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -85,14 +92,19 @@ func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.M
 	}
 	result.Outcome, result.Hint = waited.Outcome, waited.Hint
 	if waited.Outcome == api.OutcomeTimeout {
-		result.Hint = resume.TimeoutHint(waited.Cursor)
+		result.Hint = wait.TimeoutHint(waited.Cursor)
 	}
 	if len(waited.Results) == 0 {
 		return result, nil
 	}
 	found := waited.Results[len(waited.Results)-1]
 	if found.Outcome == api.OutcomeMessage {
-		result.Asked, result.Hint = &found, found.Hint()+" with "+resume.Command(waited.Cursor).String()
+		result.Asked, result.Hint = &found, found.Hint()+" with "+wait.Command(waited.Cursor).String()
+		return result, nil
+	}
+	if g.message == nil && !h.owedTo(m, g.agent, found) {
+		result.Outcome, result.State = api.OutcomeSent, found.State
+		result.Hint = api.Result{Name: found.Name, Outcome: api.OutcomeSent}.Hint()
 		return result, nil
 	}
 	result.Reply, result.State, result.Blocked, result.ExitCode = found.Reply, found.State, found.Blocked, found.ExitCode
@@ -101,4 +113,14 @@ func (h *Hub) followMessage(ctx context.Context, sender *occupant, m *delivery.M
 		result.Screen, _ = h.screenOf(ctx, g.agent, api.ReadRequest{}) // the outcome stands without it
 	}
 	return result, nil
+}
+
+// owedTo reports whether a result can be owed to keys that were typed outside a turn.
+// The end of an earlier turn is not, nor that of another message's.
+func (h *Hub) owedTo(m *delivery.Message, a *occupant, found api.Result) bool {
+	endsOfTurns := []api.Outcome{api.OutcomeDone, api.OutcomeIdle, api.OutcomeFollowup, api.OutcomeInterrupted, api.OutcomeError, api.OutcomeRejected}
+	if !slices.Contains(endsOfTurns, found.Outcome) {
+		return true
+	}
+	return h.peek(a).State.Ends > h.copyOf(m).Ends && (found.Message == "" || found.Message == m.ID)
 }

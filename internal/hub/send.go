@@ -37,6 +37,9 @@ func (h *Hub) send(ctx context.Context, caller api.Caller, r api.SendRequest, pr
 		// Longer than confirmWithin only if tmux does not answer, and the receipt then says queued.
 		receiver := h.peek(a)
 		h.awaitFor(ctx, 2*confirmWithin+receiver.slowness(len(r.Text)), a, func() bool { return a.receiptSettled(m) })
+		if r.Raw && h.copyOf(m).Status == api.Sent {
+			h.noticeDialog(ctx, a)
+		}
 	}
 	return h.receiptOf(m)
 }
@@ -66,6 +69,9 @@ func (h *Hub) accept(ctx context.Context, caller api.Caller, sender *occupant, r
 	m, err := h.draft(ctx, caller, sender, a, r)
 	if err != nil {
 		return nil, err
+	}
+	if r.Answer {
+		h.noticeDialog(ctx, a)
 	}
 	receiver := h.peek(a)
 	if err := confineSend(caller, receiver, r); err != nil {

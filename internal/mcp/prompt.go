@@ -113,7 +113,7 @@ func (c *call) prompt(ctx context.Context, in promptInput) (receipt, error) {
 		failure.Input = sent.Input
 		return receipt{}, failure
 	}
-	if failure := sent.Failure(); failure != nil {
+	if failure := sent.Failure(); failure != nil && sent.Outcome != api.OutcomeRejected {
 		failure.Message = "message " + string(sent.ID) + " is " + string(sent.Status) + ": " + failure.Message
 		return receipt{}, failure
 	}

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -117,7 +118,8 @@ func (c *caller) follow(ctx context.Context, e delivery.Errand) {
 	id, host := api.SplitHost(string(e.Message))
 	err := c.outcomes(ctx, e, string(e.Message), api.WaitRequest{}, func(result api.Result) bool {
 		// A message that its receiver left unread has its own id for a cause.
-		lost := result.Outcome == api.OutcomeFailed || result.Outcome == api.OutcomeExpired || result.Outcome == api.OutcomeExited && result.Cause == id
+		lost := slices.Contains([]api.Outcome{api.OutcomeFailed, api.OutcomeExpired, api.OutcomeRejected}, result.Outcome) ||
+			result.Outcome == api.OutcomeExited && result.Cause == id
 		if host != here && (lost || e.Notify && result.Outcome != api.OutcomeCancelled) {
 			c.hub.Tell(e, result)
 		}

@@ -10,21 +10,9 @@ import (
 )
 
 // Dialog is a form or a menu that has taken the box's place.
-func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) {
-	if form, found := a.Form(s); found {
-		return form.Asks(), true
-	}
-	if a.Box(s, agent.Rest{}).State != agent.Hidden {
-		return api.Dialog{}, false
-	}
-	menu, found := frameOf(s).Menu()
-	if !found {
-		return api.Dialog{}, false
-	}
-	return agent.WallOf(menu.Prompt, menu.Options), true
-}
+func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) { return agent.DialogOf(a, s) }
 
-// Form reads a permission prompt, a plan, a question or an MCP server's form.
+// Form reads a permission prompt, a plan, a question, an MCP server's form or a wall.
 func (a Adapter) Form(s screen.Screen) (agent.Form, bool) {
 	if form, found := readSpokenMenu(s); found {
 		return form, true
@@ -38,6 +26,9 @@ func (a Adapter) Form(s screen.Screen) (agent.Form, bool) {
 	}
 	if form, found := readElicitation(frame); found {
 		return form, true
+	}
+	if menu, found := frame.Menu(); found {
+		return agent.Wall{Menu: menu, TakesDigits: menu.Numbered, Confirm: agent.ConfirmKey(frame.Rows[menu.End:])}, true
 	}
 	return nil, false
 }

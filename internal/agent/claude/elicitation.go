@@ -1,6 +1,8 @@
 package claude
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -40,7 +42,12 @@ type elicitation struct {
 	selected int
 	checked  []bool
 	multiple bool
+	// enterCancels is set if the user has bound Enter so. No other key accepts a form.
+	enterCancels bool
 }
+
+// unseenOption stands for an option that a long list has scrolled out of view.
+const unseenOption = "(not in view)"
 
 func readElicitation(frame screen.Screen) (form elicitation, found bool) {
 	top, bottom := -1, -1
@@ -60,6 +67,8 @@ func readElicitation(frame screen.Screen) (form elicitation, found bool) {
 	if fields == 0 {
 		fields = len(rows)
 	}
+	footer := oneLine(linesOf(frame.Rows[bottom+1:]))
+	form.enterCancels = agent.Mentions(footer, "enter to cancel")
 	form.message = strings.Join(linesOf(rows[:fields]), "\n")
 	if selected, _ := readButtons(frame.Rows[bottom].Text); selected >= 0 {
 		form.focus, form.selected, form.options = buttons, selected, []string{"Accept", "Decline"}
@@ -70,7 +79,7 @@ func readElicitation(frame screen.Screen) (form elicitation, found bool) {
 	if at < 0 {
 		return form, false
 	}
-	form.readField(rows[fields+at:], linesOf(frame.Rows[bottom+1:]))
+	form.readField(rows[fields+at:], footer, frame.Cursor.Y == top+fields+at)
 	return form, true
 }
 
@@ -100,7 +109,7 @@ func startsFields(row screen.Row) bool {
 }
 
 // readField reads the field on the first row. footer names the keys that it takes.
-func (f *elicitation) readField(rows []screen.Row, footer []string) {
+func (f *elicitation) readField(rows []screen.Row, footer string, hasCursor bool) {
 	row := strings.TrimLeft(rows[0].Text, " ❯✔⚠")
 	label, value, _ := strings.Cut(row, ":")
 	f.label, f.value = strings.Trim(label, "* "), strings.TrimSpace(value)
@@ -108,9 +117,11 @@ func (f *elicitation) readField(rows []screen.Row, footer []string) {
 	var below []string
 	for _, next := range rows[1:] {
 		text := strings.TrimSpace(next.Text)
-		if text == "" || !f.readListRow(text) && indentOf(next.Text) <= labelColumn && !strings.HasPrefix(text, f.label+": ") {
+		inside := indentOf(next.Text) > labelColumn || strings.HasPrefix(text, f.label+": ")
+		if text == "" || !f.readListRow(text) && !inside {
 			break
 		}
+		f.readUnseen(text)
 		if len(f.options) == 0 {
 			below = append(below, text)
 		}
@@ -120,17 +131,28 @@ func (f *elicitation) readField(rows []screen.Row, footer []string) {
 		f.value, below = below[0], below[1:]
 	}
 	f.remark = oneLine(below)
-	keysTaken := oneLine(footer)
-	switch spoken := strings.Contains(keysTaken, "toggle or select"); {
+	// For a screen reader, a space follows the label, and the footer names the keys of all the fields.
+	switch spoken := strings.HasSuffix(strings.TrimSuffix(label, "*"), " "); {
 	case len(f.options) > 0:
 		f.focus = openList
-		f.multiple = !spoken && agent.Mentions(keysTaken, "to toggle")
+		f.multiple = agent.Mentions(footer, "to toggle") && !agent.Mentions(footer, "or select")
 	case startsWithAny(f.value, "▸", "(collapsed)"):
 		f.focus = closedList
-	case spoken && strings.HasPrefix(footer[len(footer)-1], f.label+": "), !spoken && agent.Mentions(keysTaken, "to toggle") && !strings.Contains(keysTaken, "to expand"):
+	case spoken && !hasCursor && slices.Contains([]string{"not set", "Yes", "No"}, f.value), !spoken && agent.Mentions(footer, "to toggle"):
 		f.focus = switchField
 	case slices.Contains([]string{"Type something…", "not set"}, f.value):
 		f.value = ""
+	}
+}
+
+// readUnseen keeps the places of the options that a row such as "↓ 27 more" stands for.
+func (f *elicitation) readUnseen(text string) {
+	const most = 1000
+	var count int
+	if _, err := fmt.Sscanf(strings.TrimLeft(text, "↑↓ "), "%d more", &count); err == nil && startsWithAny(text, "↑", "↓") {
+		count = max(0, min(count, most))
+		f.options = append(f.options, slices.Repeat([]string{unseenOption}, count)...)
+		f.checked = append(f.checked, make([]bool, count)...)
 	}
 }
 
@@ -189,14 +211,20 @@ func (f elicitation) Pending() (agent.Step, bool) {
 	if f.focus == closedList {
 		return agent.Step{Key: keys.Right}, true
 	}
-	return agent.Submit(), f.focus == buttons && f.selected == 0 && f.body != ""
+	return agent.Submit(), f.focus == buttons && f.selected == 0 && f.body != "" && !f.enterCancels
 }
 
 func (f elicitation) Next(answer agent.Answer) (agent.Step, error) {
+	if f.enterCancels {
+		return agent.Step{}, agent.ErrNoEnter
+	}
 	if f.focus == textField {
 		return f.nextForText(answer)
 	}
 	choice, err := answer.Among(f.Asks())
+	if errors.Is(err, agent.ErrNoText) && slices.Contains(f.options[f.selected:], unseenOption) {
+		return agent.Step{Key: keys.Down}, nil // it may come into view
+	}
 	if err != nil {
 		return agent.Step{}, err
 	}

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,6 +55,7 @@ func readMenuForm(frame screen.Screen) (menuForm, bool) {
 	case asksPermission(oneLine(above)):
 		form.dialog.Kind = api.Permission
 		form.dialog.Options = menu.Labels
+		form.dialog.Detail = withoutCount(menu.Prompt)
 	default:
 		return menuForm{}, false
 	}
@@ -61,6 +63,20 @@ func readMenuForm(frame screen.Screen) (menuForm, bool) {
 }
 
 func oneLine(lines []string) string { return strings.Join(lines, " ") }
+
+// withoutCount rewords the "2 of 3" beside a prompt's title, which changes as more requests come. Its place in line does not.
+func withoutCount(prompt string) string {
+	title, rest, _ := strings.Cut(prompt, "\n")
+	name, count, _ := strings.Cut(title, "  ")
+	var place, pending int
+	if _, err := fmt.Sscanf(strings.TrimSpace(count), "%d of %d", &place, &pending); err != nil {
+		return prompt
+	}
+	if place > 1 {
+		name += fmt.Sprintf(" (request %d)", place)
+	}
+	return name + "\n" + rest
+}
 
 func asksPermission(prompt string) bool {
 	return agent.Mentions(prompt, "do you want to") && !agent.Mentions(prompt, "use this api key")
@@ -123,7 +139,9 @@ func (f menuForm) Asks() api.Dialog { return f.dialog }
 
 func (f menuForm) Part() string { return f.dialog.Detail }
 
-func (f menuForm) Pending() (agent.Step, bool) { return agent.Pick(f.selected, 1), f.complete }
+func (f menuForm) Pending() (agent.Step, bool) {
+	return agent.Pick(f.selected, 1, keys.Enter), f.complete
+}
 
 func (f menuForm) fieldIsEmpty() bool {
 	return f.field >= 0 && strings.HasPrefix(f.dialog.Options[f.field], textOption)
@@ -142,7 +160,7 @@ func (f menuForm) Next(answer agent.Answer) (agent.Step, error) {
 	case f.dialog.Multiple && choice[0] <= len(f.checked):
 		return f.nextForBoxes(choice), nil
 	case !f.editing && f.selected >= 0:
-		return agent.Pick(f.selected, choice[0]), nil
+		return agent.Pick(f.selected, choice[0], keys.Enter), nil
 	case f.selected != choice[0]-1:
 		return agent.Towards(f.selected, choice[0]-1), nil
 	case agent.Mentions(f.dialog.Options[f.selected], "tell claude"):

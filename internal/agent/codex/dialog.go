@@ -6,30 +6,15 @@ import (
 
 	"baton/internal/agent"
 	"baton/internal/api"
-	"baton/internal/keys"
 	"baton/internal/screen"
 )
 
 // Dialog is a form or a menu that has taken the box's place.
-func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) {
-	if form, found := a.Form(s); found {
-		return form.Asks(), true
-	}
-	menu, found := s.Menu()
-	if !found || !menu.Numbered || a.showsBox(s) {
-		return api.Dialog{}, false
-	}
-	return agent.WallOf(withoutConversation(menu.Prompt), menu.Options), true
-}
+func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) { return agent.DialogOf(a, s) }
 
-func (a Adapter) showsBox(s screen.Screen) bool {
-	state := a.Box(s, agent.Rest{}).State
-	return state == agent.Empty || state == agent.Filled
-}
-
-// Form reads an approval, the offer to implement a plan, a question or a field of an MCP server's form.
+// Form reads an approval, the offer to implement a plan, a question, a field of an MCP server's form or a wall.
 func (a Adapter) Form(s screen.Screen) (agent.Form, bool) {
-	if a.showsBox(s) {
+	if state := a.Box(s, agent.Rest{}).State; state != agent.Hidden && state != agent.Cramped {
 		return nil, false
 	}
 	if form, found := readQuestion(s); found {
@@ -39,6 +24,7 @@ func (a Adapter) Form(s screen.Screen) (agent.Form, bool) {
 	if !found || !menu.Numbered {
 		return nil, false
 	}
+	confirm := agent.ConfirmKey(s.Rows[menu.End:])
 	dialog := api.Dialog{Detail: withoutConversation(menu.Prompt), Options: menu.Labels}
 	if at := approvalStart(dialog.Detail); at >= 0 {
 		dialog.Kind, dialog.Detail = api.Permission, dialog.Detail[at:]
@@ -51,9 +37,10 @@ func (a Adapter) Form(s screen.Screen) (agent.Form, bool) {
 	case strings.HasPrefix(first, "Yes,") && strings.HasSuffix(first, "(y)"):
 		dialog.Kind = api.Permission
 	case dialog.Kind == "" || !strings.HasPrefix(first, "Yes"):
-		return nil, false
+		menu.Prompt = dialog.Detail
+		return agent.Wall{Menu: menu, Confirm: confirm}, true // there a digit may only move the pointer
 	}
-	return form{dialog: dialog, selected: menu.Selected}, true
+	return form{dialog: dialog, selected: menu.Selected, confirm: confirm}, true
 }
 
 // approvalStart finds the line that opens an approval, or returns -1.
@@ -79,12 +66,4 @@ func withoutConversation(prompt string) string {
 		}
 	}
 	return prompt
-}
-
-// Choose walks on a wall, where a digit moves the pointer but does not submit.
-func (a Adapter) Choose(s screen.Screen, kind api.BlockKind, option int) []keys.Key {
-	if menu, found := s.Menu(); found && kind == api.Wall {
-		return agent.WalkTo(menu, option, keys.Enter)
-	}
-	return a.Generic.Choose(s, kind, option)
 }

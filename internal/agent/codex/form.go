@@ -15,6 +15,7 @@ import (
 type form struct {
 	dialog   api.Dialog
 	selected int
+	confirm  keys.Key
 	// notes is set if the last option takes text.
 	notes bool
 	// editing is set while a field has the cursor, and draft if that holds text.
@@ -31,21 +32,27 @@ func readQuestion(s screen.Screen) (f form, found bool) {
 		return f, false
 	}
 	part := s.From(top)
+	var footer []screen.Row
 	for i, row := range slices.Backward(part.Rows[:max(0, part.Cursor.Y+1)]) {
 		if part.Cursor.Shown && strings.HasPrefix(row.Text, fieldPrompt) {
 			f.editing = true
 			f.draft = part.Cursor.Y > i || part.Cursor.X > len([]rune(fieldPrompt))+1
+			footer = part.Rows[part.Cursor.Y+1:]
 			part.Rows = part.Rows[:i]
 			break
 		}
 	}
 	menu, hasMenu := part.Menu()
 	if hasMenu && menu.Numbered {
+		if !f.editing {
+			footer = part.Rows[menu.End:]
+		}
 		part.Rows = part.Rows[:menu.Top]
 		f.dialog.Options, f.selected = menu.Labels, menu.Selected
 	} else if !f.editing {
 		return f, false
 	}
+	f.confirm = agent.ConfirmKey(footer)
 	f.dialog.Kind, f.dialog.Detail = api.Question, questionIn(part.Rows)
 	f.notes = strings.HasPrefix(f.dialog.Detail, "Question") && len(f.dialog.Options) > 0
 	// A request for consent has the form of a field, but not the line that names its server.
@@ -94,7 +101,7 @@ func (f form) Next(answer agent.Answer) (agent.Step, error) {
 	last := len(f.dialog.Options) - 1
 	switch takesText := answer.Text != "" && (f.notes || last < 0); {
 	case answer.Pasted:
-		return agent.Submit(), nil
+		return agent.Step{Key: f.confirm, Last: true}, nil
 	case f.draft:
 		return agent.Step{}, agent.ErrHoldsText
 	case takesText && f.editing && (last < 0 || f.selected == last):
@@ -110,5 +117,5 @@ func (f form) Next(answer agent.Answer) (agent.Step, error) {
 	if err != nil {
 		return agent.Step{}, err
 	}
-	return agent.Pick(f.selected, choice[0]), nil
+	return agent.Pick(f.selected, choice[0], f.confirm), nil
 }
