@@ -18,7 +18,7 @@ func (w *world) hooked(target string) {
 	w.awaitOption(w.show(target).Pane, "done")
 	shown := w.show(target)
 	told := slices.DeleteFunc(shown.Evidence, func(e api.Evidence) bool {
-		return e.Source != "hook" || e.What != "reply offered" && e.What != "session"
+		return e.Source != "hook" || !slices.Contains([]string{"reply offered", "session", "finished"}, e.What)
 	})
 	equal(w.t, "the number of hooks that told of the turn", len(told), 1)
 	equal(w.t, "the number of turns", shown.Turn, 1)

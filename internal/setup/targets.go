@@ -15,6 +15,7 @@ import (
 	"baton/internal/agent/codex"
 	"baton/internal/agent/gemini"
 	"baton/internal/agent/opencode"
+	"baton/internal/agent/plugin"
 	"baton/internal/skill"
 	"baton/internal/tmux"
 )
@@ -184,12 +185,12 @@ func opencodeParts(_ context.Context, m Machine) []part {
 		Env     map[string]string `json:"environment"`
 	}{"local", []string{m.Baton, "mcp"}, map[string]string{installedVariable: "1"}})}
 	// Each version ignores the other's plugin, so an upgrade needs no new set-up.
-	plugin := opencode.Plugin{ID: "baton", HookCommand: m.hookLine("opencode")}
+	reporter := plugin.Config{ID: "baton", HookCommand: m.hookLine("opencode")}
 	plugins := filepath.Join(opencodeDir(m), "plugins")
-	summary := "a plugin that runs: " + plugin.HookCommand
+	summary := "a plugin that runs: " + reporter.HookCommand
 	return []part{
-		{what: "plugin", path: filepath.Join(plugins, "baton.js"), edit: ownFile{string(plugin.ForVersion1()), summary}},
-		{what: "plugin for opencode 2", path: filepath.Join(plugins, "baton", opencode.TerminalEntry), edit: ownFile{string(plugin.ForVersion2()), summary}},
+		{what: "plugin", path: filepath.Join(plugins, "baton.js"), edit: ownFile{string(opencode.Version1Plugin(reporter)), summary}},
+		{what: "plugin for opencode 2", path: filepath.Join(plugins, "baton", opencode.TerminalEntry), edit: ownFile{string(opencode.Version2Plugin(reporter)), summary}},
 		{what: "MCP server", path: config, edit: entries{server}},
 		skillIn(opencodeDir(m)),
 	}

@@ -19,6 +19,7 @@ type Adapter struct{ agent.Generic }
 func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
 		Kind:        "copilot",
+		Versions:    agent.Versions{Oldest: "1.0.102", Newest: "1.0.102"},
 		Markers:     []string{"COPILOT_AGENT_SESSION_ID", "COPILOT_LOADER_PID"},
 		KnownScreen: true,
 		TakesPastes: true,
@@ -46,6 +47,13 @@ func (Adapter) Role(argv []string) agent.Role {
 		return agent.Headless
 	}
 	return agent.Interactive
+}
+
+// StartsWithPrompt reports whether the command line has -i.
+func (Adapter) StartsWithPrompt(argv []string) bool {
+	arguments, _ := agent.Arguments(argv, "copilot")
+	words := agent.WithoutValues(arguments, "-i", "--interactive", "--agent")
+	return slices.Contains(words, "-i") || slices.Contains(words, "--interactive")
 }
 
 // Protect ends the text with a space, which closes the list of files or issues that a final "@" or "#" opens.

@@ -3,6 +3,8 @@ package copilot
 import (
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"baton/internal/agent"
 	"baton/internal/api"
 	"baton/internal/keys"
@@ -15,6 +17,7 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 	if !s.Cursor.Shown || strings.Contains(footer(s), " Loading:") {
 		return agent.Box{State: agent.Hidden}
 	}
+	s = besideSidebar(s)
 	starts := func(y int, glyph string) bool {
 		return y >= 0 && y < len(s.Rows) && strings.HasPrefix(s.Rows[y].Text, glyph)
 	}
@@ -29,10 +32,33 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 	if starts(top-1, "╻") && starts(end, "╹") {
 		box = agent.BoxOf(s, top, end)
 	}
+	// A command is followed by a hint, such as "[focus instructions]", in the colour of text.
+	_, after := s.AroundCursor()
+	if hint := strings.TrimSpace(after); strings.HasPrefix(box.Text, "/") && strings.IndexAny(hint, "[<") == 0 {
+		box.Text = strings.Replace(box.Text, hint, "", 1)
+	}
 	if strings.HasPrefix(box.Text, "[Saved pasted content ") {
 		box.Text = strings.NewReplacer("(", "", ")", "").Replace(box.Text) // so that it reads as one placeholder
 	}
 	return box
+}
+
+// besideSidebar leaves out the list of sessions, whose edge runs down the whole screen.
+func besideSidebar(s screen.Screen) screen.Screen {
+	const edge = "│"
+	sidebar, _, found := strings.Cut(s.Rows[min(s.Cursor.Y+1, len(s.Rows)-1)].Text, edge)
+	width := ansi.StringWidth(sidebar + edge)
+	edged := func(row screen.Row) bool { return ansi.Cut(row.Text, width-1, width) == edge }
+	if !found || s.Cursor.X < width || !edged(s.Rows[s.Cursor.Y]) {
+		return s
+	}
+	rows := make([]screen.Row, len(s.Rows))
+	for y, row := range s.Rows {
+		rows[y] = screen.Row{Text: ansi.TruncateLeft(row.Text, width, ""), Solid: ansi.TruncateLeft(row.Solid, width, "")}
+	}
+	s.Rows = rows
+	s.Cursor.X -= width
+	return s
 }
 
 func footer(s screen.Screen) string { return screen.Join(s.Rows[s.Cursor.Y+1:]) }

@@ -3,15 +3,11 @@ package copilot
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"baton/internal/agent"
-	"baton/internal/proc"
 	"baton/internal/state"
 )
 
@@ -31,33 +27,36 @@ type watcher struct {
 	unfollow   context.CancelFunc
 	// asked is the last request that was seen to open a dialog.
 	asked string
+	// newest is the session that the process opened last.
+	newest string
 }
 
-// Watch follows the event log, also into a new session.
+// Watch follows the event log, also into another session.
 func (Adapter) Watch(ctx context.Context, subject agent.Subject) error {
 	home := cmp.Or(agent.Getenv(subject.Env, "COPILOT_HOME"), filepath.Join(agent.Getenv(subject.Env, "HOME"), ".copilot"))
 	w := &watcher{Subject: subject, home: home, unfollow: func() {}}
-	opened, err := subject.Files.File(ctx, w.openSessions())
+	listed, err := subject.Files.File(ctx, w.sessionList())
 	if known := subject.Known(); err == nil && known.Bookmark.Path != "" {
-		err = w.open(ctx, known.Bookmark)
-		if w.transcript.Resume(); known.State.Dialog != nil {
-			w.asked = w.dialect.request
-		}
+		err = w.resume(ctx, known)
 	}
 	for pause := firstLook; err == nil; pause *= 2 {
+		// The list is read first, so the log is at least as new as what it says.
+		sessions := w.sessions()
 		w.follow()
-		session := w.session()
-		if session != "" && session != w.transcript.Session {
-			err = w.attach(ctx, session)
+		w.settle(sessions)
+		if next, moved := w.choose(sessions); moved {
+			err = w.attach(ctx, next)
 		}
 		var again <-chan time.Time
-		if unseen := w.lookForDialog(); (unseen || session == "") && pause < lastLook {
+		if unseen := w.lookForDialog(); (unseen || len(sessions) == 0) && pause < lastLook {
 			again = time.After(pause)
+		} else if wait := time.Until(w.dialect.loggedAt.Add(goesOnWithin)); wait > 0 {
+			again = time.After(wait)
 		}
 		w.CaughtUp()
 		select {
 		case <-again:
-		case <-opened:
+		case <-listed:
 			pause = firstLook / 2
 		case <-w.grown:
 			pause = firstLook / 2
@@ -68,26 +67,49 @@ func (Adapter) Watch(ctx context.Context, subject agent.Subject) error {
 	return err
 }
 
-func (w *watcher) openSessions() string { return filepath.Join(w.home, "open-sessions-state.json") }
-
-func (w *watcher) sessionDir(session string) string {
-	return filepath.Join(w.home, "session-state", filepath.Base(session))
+// resume picks up where the last daemon left off.
+func (w *watcher) resume(ctx context.Context, known agent.Knowledge) error {
+	err := w.open(ctx, known.Bookmark)
+	w.transcript.Resume()
+	if known.State.Dialog != nil {
+		w.asked = w.dialect.request
+	}
+	if !known.State.Running() {
+		w.dialect.turn, w.dialect.tasks = turn{}, slices.Clone(known.State.Tasks)
+	}
+	return err
 }
 
-// session is the last that the process has opened. Under a launcher, the lock is its child's.
-func (w *watcher) session() (found string) {
-	process, _ := w.Process.Find()
-	job := proc.Job(process)
-	listed, _ := os.ReadFile(w.openSessions()) // it is made with the first session
-	var newest time.Time
-	for session := range gjson.ParseBytes(listed).Map() {
-		for _, p := range job {
-			if lock, err := os.Stat(filepath.Join(w.sessionDir(session), "inuse."+strconv.Itoa(p.PID)+".lock")); err == nil && lock.ModTime().After(newest) {
-				found, newest = session, lock.ModTime()
-			}
+// choose moves to a session that was just opened, or to an older one that has taken baton's message.
+func (w *watcher) choose(sessions []session) (next session, moved bool) {
+	if len(sessions) == 0 || w.dialect.turning && slices.ContainsFunc(sessions, w.follows) {
+		return session{}, false
+	}
+	if newest := sessions[len(sessions)-1]; newest.id != w.newest {
+		w.newest = newest.id
+		return newest, !w.follows(newest)
+	}
+	for _, other := range sessions {
+		if w.follows(other) || !w.Known().State.Expecting {
+			continue
+		}
+		log := agent.Transcript{Bookmark: agent.Bookmark{Path: w.eventLog(other.id)}, Dialect: &dialect{}}
+		if prompt, found := log.LastTurn().Prompt(); found && w.Carries(prompt.Text) {
+			return other, true
 		}
 	}
-	return found
+	return session{}, false
+}
+
+func (w *watcher) follows(s session) bool { return s.id == w.transcript.Session }
+
+// settle tells what the session's status makes of the log.
+func (w *watcher) settle(sessions []session) {
+	if at := slices.IndexFunc(sessions, w.follows); at >= 0 {
+		if steps := w.dialect.settle(sessions[at], time.Now()); len(steps) > 0 {
+			w.Tell(w.transcript.Bookmark, steps...)
+		}
+	}
 }
 
 func (w *watcher) open(ctx context.Context, at agent.Bookmark) (err error) {
@@ -98,11 +120,12 @@ func (w *watcher) open(ctx context.Context, at agent.Bookmark) (err error) {
 	return err
 }
 
-func (w *watcher) attach(ctx context.Context, session string) error {
-	if err := w.open(ctx, agent.Bookmark{Session: session, Path: filepath.Join(w.sessionDir(session), "events.jsonl")}); err != nil {
+func (w *watcher) attach(ctx context.Context, s session) error {
+	if err := w.open(ctx, agent.Bookmark{Session: s.id, Path: w.eventLog(s.id)}); err != nil {
 		return err
 	}
-	steps := w.Known().Retell(w.transcript.LastTurn())
+	last := w.transcript.LastTurn()
+	steps := w.Known().Retell(append(last, w.dialect.settle(s, time.Now())...))
 	w.Tell(w.transcript.Bookmark, append(agent.Turn{{Source: state.FromTranscript, Kind: state.Started}}, steps...)...)
 	return nil
 }
@@ -111,13 +134,18 @@ func (w *watcher) attach(ctx context.Context, session string) error {
 // and a little later puts the prompt back into the box.
 func (w *watcher) follow() {
 	tell := func(steps []state.Observation) {
-		if steps[0].Kind == state.Interrupted {
+		if steps[len(steps)-1].Kind == state.Interrupted {
 			w.awaitRest()
 		}
 		w.Tell(w.transcript.Bookmark, steps...)
 	}
-	if turning := w.dialect.turning; w.transcript.Follow(tell) && turning {
-		w.dialect = dialect{}
+	before := w.dialect
+	if !w.transcript.Follow(tell) {
+		return
+	}
+	// What is left of the log has been told.
+	w.dialect = dialect{tasks: slices.Clone(w.Known().State.Tasks)}
+	if before.turning || before.announced.Keyed {
 		tell([]state.Observation{{Source: state.FromTranscript, Kind: state.Interrupted}})
 	}
 }

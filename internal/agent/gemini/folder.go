@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"baton/internal/agent"
 )
 
@@ -13,31 +15,66 @@ import (
 type folder struct {
 	dir         func() string
 	transcripts map[string]*transcript
+	sessions    map[string]*session
 }
 
 // newFolder skips all that has been written so far.
 func newFolder(dir func() string) *folder {
-	f := &folder{dir: dir, transcripts: map[string]*transcript{}}
+	f := &folder{dir: dir, transcripts: map[string]*transcript{}, sessions: map[string]*session{}}
 	f.eachGrown(func(t *transcript, size int64) { t.offset = size })
 	return f
 }
 
+// eachGrown goes through the files in the order in which they were written.
 func (f *folder) eachGrown(visit func(t *transcript, size int64)) {
 	dir := f.dir()
 	entries, _ := os.ReadDir(dir) // it is made with the first session
+	var grown []os.FileInfo
 	for _, entry := range entries {
 		name, isTranscript := strings.CutSuffix(entry.Name(), ".jsonl")
 		info, err := entry.Info()
 		if !isTranscript || err != nil {
 			continue
 		}
-		t := f.transcripts[name]
+		t := f.transcripts[entry.Name()]
 		if t == nil || info.Size() < t.offset {
-			t = &transcript{path: filepath.Join(dir, entry.Name()), session: name[strings.LastIndexByte(name, '-')+1:]}
-			f.transcripts[name] = t
+			id := name[strings.LastIndexByte(name, '-')+1:]
+			if f.sessions[id] == nil || t != nil {
+				f.sessions[id] = &session{id: id}
+			}
+			t = &transcript{session: f.sessions[id], path: filepath.Join(dir, entry.Name())}
+			f.transcripts[entry.Name()] = t
 		}
 		if info.Size() > t.offset {
-			visit(t, info.Size())
+			grown = append(grown, info)
+		}
+	}
+	slices.SortStableFunc(grown, func(a, b os.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	for _, info := range grown {
+		visit(f.transcripts[info.Name()], info.Size())
+	}
+}
+
+// submitted finds baton's open message in the folder's log of prompts, which also has those that no transcript took.
+func (f *folder) submitted(subject agent.Subject) (prompt, sessionID string) {
+	log, _ := os.ReadFile(filepath.Join(filepath.Dir(f.dir()), "logs.json")) // it is made with the first prompt
+	entries := gjson.ParseBytes(log).Array()
+	for _, entry := range slices.Backward(entries[max(0, len(entries)-keptTurns):]) {
+		if message := entry.Get("message").Str; subject.Carries(message) {
+			return message, entry.Get("sessionId").Str
+		}
+	}
+	return "", ""
+}
+
+// nameRejected gives baton's message to a rejection in the session that it was submitted to.
+func (f *folder) nameRejected(subject agent.Subject) {
+	for _, s := range f.sessions {
+		if len(s.turns) != 1 || !s.last().rejected || s.last().prompt != "" {
+			continue
+		}
+		if prompt, id := f.submitted(subject); strings.HasPrefix(id, s.id) {
+			s.last().prompt = prompt
 		}
 	}
 }
@@ -45,36 +82,37 @@ func (f *folder) eachGrown(visit func(t *transcript, size int64)) {
 // own finds the turn that took baton's message, or else the latest of the agent's session.
 func (f *folder) own(subject agent.Subject) (found *turn) {
 	f.eachGrown(func(t *transcript, _ int64) { t.read() })
-	for _, t := range f.transcripts {
-		switch at := slices.IndexFunc(t.turns, func(u *turn) bool { return subject.Carries(u.prompt) }); {
-		case at >= 0 && t.turns[at].ending != "":
-			return t.turns[at]
+	f.nameRejected(subject)
+	for _, s := range f.sessions {
+		switch at := slices.IndexFunc(s.turns, func(u *turn) bool { return subject.Carries(u.prompt) }); {
+		case at >= 0 && s.turns[at].ending != "":
+			return s.turns[at]
 		case at >= 0:
-			return latest(t.turns[at:])
-		case len(t.turns) > 0 && strings.HasPrefix(subject.Known().Session, t.session):
-			found = latest(t.turns)
+			return latest(s.turns[at:])
+		case len(s.turns) > 0 && strings.HasPrefix(subject.Known().Session, s.id):
+			found = latest(s.turns)
 		}
 	}
 	return found
 }
 
 // current finds the turn that the agent is in or has just ended. One that is not known
-// to be its own counts if no other transcript has news, or if the pane shows no other. It is nil if there is a doubt.
+// to be its own counts if no other session has news, or if the pane shows no other. It is nil if there is a doubt.
 func (f *folder) current(subject agent.Subject) *turn {
 	if t := f.own(subject); t != nil {
 		return t
 	}
 	var news []*turn
-	for _, t := range f.transcripts {
-		if len(t.turns) > 0 {
-			news = append(news, latest(t.turns))
+	for _, s := range f.sessions {
+		if len(s.turns) > 0 {
+			news = append(news, latest(s.turns))
 		}
 	}
 	if len(news) > 1 {
 		pane, _ := subject.Screen() // a pane that is gone shows none
 		news = slices.DeleteFunc(news, func(t *turn) bool { return t.reply == nil || !t.showsOn(pane) })
 	}
-	if len(news) == 1 && news[0].begun() && !news[0].stale && !strings.HasPrefix(news[0].prompt, "[baton ") {
+	if len(news) == 1 && news[0].begun() && !news[0].stale && !strings.HasPrefix(news[0].prompt, messageHeader) {
 		return news[0]
 	}
 	return nil
@@ -83,8 +121,8 @@ func (f *folder) current(subject agent.Subject) *turn {
 // markStale notes the turns that are over as the agent begins one. Its own may leave no record, as a shell command's does.
 func (f *folder) markStale() {
 	f.eachGrown(func(t *transcript, _ int64) { t.read() })
-	for _, t := range f.transcripts {
-		for _, u := range t.turns {
+	for _, s := range f.sessions {
+		for _, u := range s.turns {
 			u.stale = u.ending != ""
 		}
 	}
@@ -100,13 +138,13 @@ func latest(turns []*turn) *turn {
 	return turns[0]
 }
 
-// forgetThrough drops a turn that has ended, with those before it and those of every other transcript.
+// forgetThrough drops a turn that has ended, with those before it and those of every other session.
 func (f *folder) forgetThrough(ended *turn) {
-	for _, t := range f.transcripts {
-		if at := slices.Index(t.turns, ended); at >= 0 {
-			t.turns = slices.Clone(t.turns[at+1:])
+	for _, s := range f.sessions {
+		if at := slices.Index(s.turns, ended); at >= 0 {
+			s.turns = slices.Clone(s.turns[at+1:])
 		} else {
-			t.turns = nil
+			s.turns = nil
 		}
 	}
 }

@@ -7,12 +7,11 @@ package gemini
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
 	"baton/internal/agent"
@@ -26,7 +25,8 @@ type Adapter struct{ agent.Generic }
 // Traits are Gemini CLI's.
 func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
-		Kind: "gemini",
+		Kind:     "gemini",
+		Versions: agent.Versions{Oldest: "0.60.0", Newest: "0.72.0"},
 		Markers: []string{
 			"GEMINI_CLI", "GEMINI_CLI_IN_SHELL", "GEMINI_CLI_NESTED_SESSION", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_WORKTREE_HANDLED",
 			"GEMINI_CLI_ACTIVE_APPROVAL_MODE", "GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR", "GEMINI_PLANS_DIR", "GEMINI_CWD",
@@ -67,15 +67,23 @@ func (Adapter) Role(argv []string) agent.Role {
 	return agent.Interactive
 }
 
+// StartsWithPrompt reports whether the command line has a query, or -i.
+func (Adapter) StartsWithPrompt(argv []string) bool {
+	arguments, _ := agent.Arguments(argv, "gemini")
+	flags := agent.Flags{One: []string{
+		"-m", "--model", "-w", "--worktree", "--approval-mode", "-r", "--resume", "--session-file", "--session-id", "-o", "--output-format",
+		"--policy", "--admin-policy", "--allowed-mcp-server-names", "--allowed-tools", "-e", "--extensions", "--include-directories",
+	}}
+	joined := func(argument string) bool { return strings.HasPrefix(argument, "--prompt-interactive=") }
+	return len(flags.Operands(arguments)) > 0 || slices.ContainsFunc(arguments, joined)
+}
+
 // Wire has nothing to add: the settings file that a variable can name counts only if root owns
 // it. It says so if the user's settings keep the state out of the title.
 func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 	wiring := agent.Wiring{Argv: launch.Argv}
 	path := filepath.Join(configDir(launch.Env), "settings.json")
-	// Gemini CLI needs no settings, and itself complains of broken ones.
-	data, _ := os.ReadFile(path)
-	data, _ = hujson.Standardize(append(data, '\n'))
-	if ui := gjson.GetBytes(data, "ui"); ui.Get("hideWindowTitle").Bool() || ui.Get("dynamicWindowTitle").Type == gjson.False {
+	if ui := agent.ReadSettings(path).Get("ui"); ui.Get("hideWindowTitle").Bool() || ui.Get("dynamicWindowTitle").Type == gjson.False {
 		wiring.Notes = []string{"its title will not show its state, so baton cannot follow it: remove ui.hideWindowTitle and ui.dynamicWindowTitle from " + path}
 	}
 	return wiring, nil
@@ -96,5 +104,5 @@ func (Adapter) Hook(_ string, data []byte) ([]state.Observation, error) {
 	if err := json.Unmarshal(data, &payload); err != nil || payload.Session == "" {
 		return nil, err
 	}
-	return []state.Observation{{Kind: state.Counted, Session: payload.Session}}, nil
+	return []state.Observation{{Kind: state.Identified, Session: payload.Session}}, nil
 }

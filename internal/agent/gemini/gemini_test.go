@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"baton/internal/agent"
 	"baton/internal/screen"
 	"baton/internal/state"
@@ -104,4 +106,11 @@ func FuzzHook(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestSubmitKeysFollowTheUsersBindings(t *testing.T) {
+	entries := gjson.Parse(`[{"command": "input.submit", "keys": ["ctrl+y", "f2"]}, {"command": "-input.submit", "key": "enter"}, {"command": "-input.submit", "key": "f2"}]`)
+	if got := submitKeys(entries); len(got) != 1 || got[0][0] != "\x1b[121;5u" {
+		t.Errorf("it submits with %q, want Ctrl-Y", got)
+	}
 }

@@ -34,7 +34,7 @@ func (t *transcript) lastTurnSince(since time.Time) *turn {
 	if err != nil || !info.ModTime().After(since) {
 		return nil
 	}
-	again := transcript{path: t.path, offset: max(0, info.Size()-tail)}
+	again := transcript{session: &session{}, path: t.path, offset: max(0, info.Size()-tail)}
 	if again.read(); len(again.turns) == 0 {
 		return nil
 	}

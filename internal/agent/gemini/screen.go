@@ -39,12 +39,33 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 	for y := top; y < end; y++ {
 		box.Text += line(y)[len(indent):] + "\n"
 	}
-	// The placeholder's colour depends on the theme. The second is that of vim's insert mode.
-	placeholder := strings.HasPrefix(box.Text, "  Type your message") || strings.HasPrefix(box.Text, "  Press 'Esc' for NORMAL")
+	box.Vim = vimMode(s.Rows[end:], box.Text)
+	// The placeholder's colour depends on the theme.
+	placeholder := strings.HasPrefix(box.Text, "  Type your message") || strings.HasPrefix(box.Text, insertPlaceholder)
+	if strings.HasPrefix(box.Text, normalPlaceholder) {
+		box.Text = "" // it holds nothing, but ignores a paste until the keymap's Insert is pressed
+	}
 	if placeholder && prompt != " ! " && s.Cursor.X == len(indent) && s.Cursor.Y == top {
 		box.State = agent.Empty
 	}
 	return box
+}
+
+// The placeholders of an empty box in vim's modes.
+const (
+	insertPlaceholder = "  Press 'Esc' for NORMAL"
+	normalPlaceholder = "  Press 'i' for INSERT"
+)
+
+// vimMode also goes by the placeholder, as settings can hide the footer.
+func vimMode(footer []screen.Row, text string) agent.VimMode {
+	switch below := screen.Join(footer); {
+	case strings.HasPrefix(text, normalPlaceholder), strings.Contains(below, "[NORMAL]"):
+		return agent.VimNormal
+	case strings.HasPrefix(text, insertPlaceholder), strings.Contains(below, "[INSERT]"):
+		return agent.VimEditing
+	}
+	return agent.VimUnseen
 }
 
 // Dialog is a frame with a menu or a field in it that has taken the box's place.

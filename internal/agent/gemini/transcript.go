@@ -12,21 +12,29 @@ import (
 	"baton/internal/state"
 )
 
+// messageHeader starts each message of baton's.
+const messageHeader = "[baton "
+
 // keptTurns bounds what piles up of other agents' turns while this one rests.
 const keptTurns = 16
 
-// transcript is one session's file of JSON lines, to which a message is appended again whenever it changes.
+// session is a conversation. It has several transcripts if its context was cleared.
+type session struct {
+	// id is the start of the session's id, as in the names of its files.
+	id    string
+	turns []*turn
+}
+
+// transcript is a file of JSON lines, to which a message is appended again whenever it changes.
 type transcript struct {
-	path string
-	// session is the start of the session's id, as in the file's name.
-	session string
-	offset  int64
-	turns   []*turn
+	*session
+	path   string
+	offset int64
 }
 
 // turn is what a transcript says of one prompt.
 type turn struct {
-	of *transcript
+	of *session
 	// prompt is empty for a turn that began before the reading did.
 	prompt string
 	// ending is the status that the turn ends in if nothing more is written. Idle means cancelled.
@@ -37,6 +45,10 @@ type turn struct {
 	asks api.BlockKind
 	// stale is set if it was over before the agent's own turn began.
 	stale bool
+	// rejected is set if a hook turned the prompt down, for the reason in failure.
+	rejected bool
+	// sentBack is set if a hook turned the reply down. The next prompt is then the hook's.
+	sentBack bool
 }
 
 func (t *turn) begun() bool { return t.ending != "" || t.asks != "" }
@@ -58,36 +70,71 @@ func (t *transcript) read() {
 	}
 }
 
-func (t *transcript) take(record gjson.Result) {
+func (s *session) take(record gjson.Result) {
 	kind, content := record.Get("type").Str, record.Get("content")
-	if kind == "user" {
-		prompt := content.Get("0.text").Str
-		if prompt != "" && !strings.HasPrefix(prompt, "<session_context>") && !content.Get("#.functionResponse|0").Exists() {
-			t.turns = append(t.turns[max(0, len(t.turns)-keptTurns+1):], &turn{of: t, prompt: prompt})
-		}
-		return
-	}
-	// A message of the model's that is not a string was made up by Gemini CLI to mend the history.
-	cancelled := kind == "info" && content.Str == "Request cancelled."
-	if content.Type != gjson.String || kind != "gemini" && kind != "error" && !cancelled {
-		return
-	}
-	if len(t.turns) == 0 {
-		t.turns = append(t.turns, &turn{of: t})
-	}
-	last := t.turns[len(t.turns)-1]
-	next := turn{of: t, prompt: last.prompt}
-	switch calls := record.Get("toolCalls.#.name").Array(); {
-	case cancelled || last.ending == state.LevelIdle:
-		next.ending = state.LevelIdle
+	blocked, isBlocked := strings.CutPrefix(content.Str, "Agent execution blocked: ")
+	stopped, isStopped := strings.CutPrefix(content.Str, "Agent execution stopped: ")
+	switch {
+	case kind == "user":
+		s.takePrompt(content)
+	case content.Type != gjson.String:
+		// Such a message of the model's was made up by Gemini CLI to mend the history.
+	case kind == "gemini":
+		s.takeAnswer(content.Str, record.Get("toolCalls.#.name").Array())
 	case kind == "error":
-		next.ending, next.failure = state.LevelError, content.Str
-	case len(calls) > 0:
-		next.asks = dialogFor(calls)
-	default:
-		next.ending, next.reply = state.LevelDone, new(strings.Clone(content.Str))
+		s.update(turn{ending: state.LevelError, failure: content.Str})
+	case kind == "info" && content.Str == "Request cancelled.":
+		s.update(turn{ending: state.LevelIdle})
+	case kind == "warning" && isBlocked && len(s.turns) > 0 && s.last().reply != nil:
+		s.last().sentBack = true
+	case kind == "warning" && isBlocked:
+		// The prompt itself is left out of the transcript.
+		s.add(&turn{ending: state.LevelIdle, rejected: true, failure: strings.Clone(blocked)})
+	case kind == "info" && isStopped && !s.last().begun():
+		s.update(turn{ending: state.LevelIdle, rejected: true, failure: strings.Clone(stopped)})
 	}
-	*last = next
+}
+
+func (s *session) takePrompt(content gjson.Result) {
+	prompt := content.Get("0.text").Str
+	if prompt == "" || strings.HasPrefix(prompt, "<session_context>") || content.Get("#.functionResponse|0").Exists() {
+		return
+	}
+	goesOn := len(s.turns) > 0 && s.last().reply != nil && (s.last().sentBack || prompt == "Please continue.")
+	if goesOn && !strings.HasPrefix(prompt, messageHeader) {
+		s.update(turn{asks: api.Permission})
+		return
+	}
+	s.add(&turn{prompt: prompt})
+}
+
+func (s *session) takeAnswer(text string, calls []gjson.Result) {
+	if len(calls) > 0 {
+		s.update(turn{asks: dialogFor(calls)})
+	} else {
+		s.update(turn{ending: state.LevelDone, reply: new(strings.Clone(text))})
+	}
+}
+
+func (s *session) add(t *turn) {
+	t.of = s
+	s.turns = append(s.turns[max(0, len(s.turns)-keptTurns+1):], t)
+}
+
+// last is the latest turn, which may have begun before the reading did.
+func (s *session) last() *turn {
+	if len(s.turns) == 0 {
+		s.add(&turn{})
+	}
+	return s.turns[len(s.turns)-1]
+}
+
+// update replaces what is known of the latest turn. One that was cancelled stays so.
+func (s *session) update(next turn) {
+	if last := s.last(); last.ending != state.LevelIdle {
+		next.of, next.prompt = s, last.prompt
+		*last = next
+	}
 }
 
 // dialogFor takes several calls for a permission, as that is the kind which text cannot answer.

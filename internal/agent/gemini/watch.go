@@ -144,21 +144,38 @@ func (w *watcher) enter(level state.Level) {
 			o.Dialog.Kind = cmp.Or(t.asks, api.Permission)
 		}
 	case level == state.LevelIdle && w.level != state.LevelNone:
-		o.Level = state.LevelDone
 		t := w.chats.current(w.Subject)
-		if t != nil {
-			o.Source, o.Level, o.Reply, o.Text = state.FromTranscript, cmp.Or(t.ending, state.LevelIdle), t.reply, t.failure
-			if w.Carries(t.prompt) {
-				o.Session = t.of.session
-			}
-			if t.prompt != "" {
-				w.Observe(state.Observation{Source: state.FromTranscript, Kind: state.Named, Text: t.prompt})
-			}
-		}
+		o = w.endTurn(t)
 		w.chats.forgetThrough(t)
 	}
 	w.level = level
 	w.Observe(o)
+}
+
+// endTurn gives the status that a turn ends in, after telling what a status cannot. A turn with no record is nil.
+// Ends that are no status name the screen as their source, which leaves the title in the lead.
+func (w *watcher) endTurn(t *turn) state.Observation {
+	idle := state.Observation{Source: state.FromTitle, Kind: state.Leveled, Level: state.LevelIdle}
+	if t == nil {
+		if prompt, _ := w.chats.submitted(w.Subject); prompt != "" {
+			w.Observe(state.Observation{Source: state.FromScreen, Kind: state.Lost, Text: "Gemini CLI came to rest, and no transcript says what became of the message"})
+			return idle
+		}
+		// Commands leave no record.
+		return state.Observation{Source: state.FromTitle, Kind: state.Leveled, Level: state.LevelDone}
+	}
+	if t.prompt != "" {
+		w.Observe(state.Observation{Source: state.FromTranscript, Kind: state.Named, Text: t.prompt})
+	}
+	if t.rejected {
+		w.Observe(state.Observation{Source: state.FromScreen, Kind: state.Rejected, Prompt: t.prompt, Text: t.failure})
+		return idle
+	}
+	end := state.Observation{Source: state.FromTranscript, Kind: state.Leveled, Level: cmp.Or(t.ending, state.LevelIdle), Reply: t.reply, Text: t.failure}
+	if w.Carries(t.prompt) {
+		end.Session = t.of.id
+	}
+	return end
 }
 
 // chatsDir is where Gemini CLI keeps the transcripts of all its sessions in a directory, once it has run there.

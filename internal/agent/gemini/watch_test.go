@@ -24,6 +24,7 @@ const (
 
 	ours      = "[baton m-ours from you]\nhello"
 	cancelled = `{"type":"info","content":"Request cancelled."}`
+	blocked   = `{"type":"warning","content":"Agent execution blocked: the tests fail"}`
 	result    = `{"type":"user","content":[{"functionResponse":{}}]}`
 )
 
@@ -122,6 +123,10 @@ func TestATurnEndsAsItsOwnTranscriptSays(t *testing.T) {
 		"begun before the watch": {"", files{"old": {said("ours")}}, "done: ours"},
 		"another's message":      {"", files{"b": {prompt("[baton m-other from you]\nhi"), said("not ours")}}, "done"},
 		"another's running turn": {"", files{"b": {prompt("theirs")}}, "done"},
+		"sent back by a hook":    {"", files{"a": {prompt(ours), said("draft"), blocked, prompt("the tests fail"), said("final")}}, "done: final"},
+		"sent back, cancelled":   {"", files{"a": {prompt(ours), said("draft"), blocked, prompt("the tests fail"), cancelled}}, "idle"},
+		"made to continue":       {"", files{"a": {prompt(ours), said("I will"), prompt("Please continue."), said("I have")}}, "done: I have"},
+		"before a queued prompt": {"", files{"a": {prompt(ours), said("ours"), prompt("theirs"), said("not ours")}}, "done: ours"},
 		"nothing written":        {"", nil, "done"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -155,6 +160,23 @@ func TestATurnWhoseTitlesWereSkippedIsToldAllTheSame(t *testing.T) {
 	}
 }
 
+func TestAMessageThatNoTurnAnswersIsNotDone(t *testing.T) {
+	for want, records := range map[state.Kind][]string{state.Rejected: {blocked}, state.Lost: nil} {
+		w := startWatch(t, "", nil)
+		log := fmt.Appendf(nil, `[{"sessionId":"a-1234","message":%q}]`, ours)
+		if err := os.WriteFile(filepath.Join(w.chats, "../logs.json"), log, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		w.add("a", records...)
+		w.add("b", prompt("theirs"), said("not ours"))
+		w.add("c", prompt("theirs too"), said("not ours"))
+		if got := w.title(ready); got.Kind != want {
+			t.Errorf("after %q the turn ended as %+v, want %q", records, got, want)
+		}
+		<-w.seen
+	}
+}
+
 func TestADialogsKindComesFromThePendingCall(t *testing.T) {
 	for tool, want := range map[string]api.BlockKind{"ask_user": api.Question, "exit_plan_mode": api.Plan, "write_file": api.Permission} {
 		w := startWatch(t, "", nil)
@@ -166,9 +188,9 @@ func TestADialogsKindComesFromThePendingCall(t *testing.T) {
 }
 
 func FuzzTranscript(f *testing.F) {
-	f.Add(strings.Join([]string{prompt(ours), called("ask_user"), result, said("done"), cancelled}, "\n"))
+	f.Add(strings.Join([]string{prompt(ours), called("ask_user"), result, said("done"), blocked, prompt("more"), cancelled}, "\n"))
 	f.Fuzz(func(t *testing.T, lines string) {
-		var file transcript
+		var file session
 		for line := range strings.Lines(lines) {
 			file.take(gjson.Parse(line))
 		}

@@ -16,6 +16,7 @@ type Adapter struct{ agent.Generic }
 func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
 		Kind:        "opencode",
+		Versions:    agent.Versions{Oldest: "1.18.32", Newest: "2.2.5"},
 		Markers:     []string{"OPENCODE", "OPENCODE_PID", "OPENCODE_SESSION_ID", "OPENCODE_TERMINAL"},
 		KnownScreen: true,
 		TakesPastes: true,
@@ -47,6 +48,12 @@ func (Adapter) Role(argv []string) agent.Role {
 		return agent.Headless
 	}
 	return agent.Interactive
+}
+
+// StartsWithPrompt reports whether the command line has --prompt.
+func (Adapter) StartsWithPrompt(argv []string) bool {
+	arguments, _ := argumentsOf(argv)
+	return slices.Contains(wordsOf(arguments), "--prompt")
 }
 
 func argumentsOf(argv []string) ([]string, bool) {

@@ -3,6 +3,7 @@ package opencode
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -13,7 +14,6 @@ import (
 	"baton/internal/api"
 	"baton/internal/keys"
 	"baton/internal/screen"
-	"baton/internal/state"
 )
 
 // programOf is a command that does nothing but print a version.
@@ -84,7 +84,7 @@ func TestBox(t *testing.T) {
 		{"", "Shell", agent.Filled},
 		{"an answer", "", agent.Hidden},
 	} {
-		rows := "  ┃\n  ┃  " + test.text + "\n  ┃\n  ┃  " + test.mode + "\n  ╹▀▀▀\n" + strings.Repeat(" ", 50) + "• OpenCode 1.19.5"
+		rows := "  ┃\n  ┃  " + test.text + "\n  ┃\n  ┃  " + test.mode + "\n  ╹\n" + strings.Repeat(" ", 50) + "• OpenCode 1.19.5"
 		if got := (Adapter{}).Box(screen.Parse(above+rows, screen.Cursor{X: 5, Y: 9, Shown: true}), agent.Rest{}).State; got != test.want {
 			t.Errorf("%q in %q is in state %d, want %d", test.text, test.mode, got, test.want)
 		}
@@ -100,6 +100,15 @@ func TestBoxLeavesOutVersion2sTabsAndSidebar(t *testing.T) {
 		"                ~/work  commands    ~/work\n\n"
 	if got := (Adapter{}).Box(screen.Parse(above+rows, screen.Cursor{X: 19, Y: 9, Shown: true}), agent.Rest{}); got.State != agent.Empty {
 		t.Errorf("the box is %+v, want it empty", got)
+	}
+}
+
+func TestBoxIsNotTheTerminalBesideIt(t *testing.T) {
+	const rows = "  ┃                    output\n  ┃\n  ┃\n  ┃  Build · a model\n  ╹▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀\n"
+	for column, want := range map[int]agent.BoxState{5: agent.Empty, 23: agent.Hidden} {
+		if got := (Adapter{}).Box(screen.Parse(above+rows, screen.Cursor{X: column, Y: 9, Shown: true}), agent.Rest{}).State; got != want {
+			t.Errorf("with the cursor in column %d the box is in state %d, want %d", column, got, want)
+		}
 	}
 }
 
@@ -128,19 +137,26 @@ func FuzzScreen(f *testing.F) {
 	})
 }
 
-func FuzzHook(f *testing.F) {
-	for _, event := range []string{"started", "busy", "prompt", "permission", "question", "answered", "dismissed", "idle", "task began", "task ended", "finished", "interrupted", "failed"} {
-		f.Add([]byte(`[{"event":"` + event + `","session":"s","turn":"t","text":"x"}]`))
-	}
-	f.Fuzz(func(t *testing.T, payload []byte) {
-		observations, _ := Adapter{}.Hook("", payload)
-		a := state.Agent{Phase: state.Turning, Turn: 1, Narrator: state.FromHook}
-		for _, o := range observations {
-			o.Source = state.FromHook
-			a, _ = state.Apply(a, o)
+func TestKeybinds(t *testing.T) {
+	const controlS, controlX = "\x1b[115;5u", "\x1b[120;5u"
+	for keybinds, want := range map[string][]keys.Chord{
+		`{}`:                                    {{keys.Enter}},
+		`{"input_submit": "ctrl+s,<leader>s"}`:  {{controlS}, {controlX, "s"}},
+		`{"input.submit": [{"key": "ctrl+s"}]}`: {{controlS}},
+		`{"input.submit": "none", "prompt.submit": "ctrl+s"}`: {{controlS}},
+	} {
+		if got := (Adapter{}).keymapOf(gjson.Parse(keybinds)).Submit; !reflect.DeepEqual(got, want) {
+			t.Errorf("%s submits with %q, want %q", keybinds, got, want)
 		}
-		if a.Dialog == nil && a.Level == state.LevelBlocked {
-			t.Fatalf("its step and its status disagree: %+v", a)
+	}
+}
+
+func FuzzKeybinds(f *testing.F) {
+	f.Add(`{"leader": "ctrl+a", "input_submit": "ctrl+s,<leader>s", "session.interrupt": ["f5"]}`)
+	f.Fuzz(func(t *testing.T, keybinds string) {
+		keymap := Adapter{}.keymapOf(gjson.Parse(keybinds))
+		if slices.ContainsFunc(append(keymap.Submit, keymap.Interrupt...), func(chord keys.Chord) bool { return len(chord) == 0 }) {
+			t.Fatalf("a chord has no key: %+v", keymap)
 		}
 	})
 }

@@ -1,7 +1,7 @@
 import { createEffect, createRoot } from "solid-js"
 
 // This runs in the pane's own process. The server may be shared, and then sends the events of every pane's sessions.
-const follow = ({ data, ui, keymap }) => {
+const follow = ({ data, ui, keymap, renderer }) => {
   const turns = new Map() // session -> its running turn
   const inbox = new Map() // id -> what a session has accepted and not yet given to its model
   const tasks = new Map() // id -> the session that background work will resume
@@ -21,12 +21,13 @@ const follow = ({ data, ui, keymap }) => {
   const claim = (session) => {
     if (told || (session !== shownSession() && !turns.get(session).resumes)) return
     told = session
-    tell(session, turns.get(session).prompt ?? { event: "busy" })
+    if (turns.get(session).prompt) tell(session, turns.get(session).prompt)
   }
 
-  const beginTurn = (session) => {
-    const resumes = [...inbox.values()].some((item) => item.session === session && item.endsTask)
-    turns.set(session, { texts: [], resumes })
+  const waiting = (session) => [...inbox.values()].filter((item) => item.session === session)
+
+  const beginTurn = (session, prompt) => {
+    turns.set(session, { texts: [], prompt, resumes: waiting(session).some((item) => item.endsTask) })
     claim(session)
   }
 
@@ -46,9 +47,15 @@ const follow = ({ data, ui, keymap }) => {
     if (endsTask) report({ event: "task ended", task: taskOf(payload.metadata) })
     const text = type === "compaction" ? "/compact" : payload.text
     const typed = type === "user" || type === "compaction"
-    const enqueued = typed && session === told && Boolean(turns.get(session).prompt)
-    inbox.set(id, { session, text, typed, enqueued, endsTask })
-    if (enqueued) tell(session, { event: "prompt", text, enqueued })
+    const queued = typed && session === told && Boolean(turns.get(session).prompt)
+    inbox.set(id, { session, text, typed, queued, endsTask })
+    if (queued) tell(session, { event: "queued", text })
+  }
+
+  const cancel = (session, id) => {
+    const queued = inbox.get(id)?.queued
+    inbox.delete(id)
+    if (queued && !waiting(session).some((item) => item.queued)) report({ event: "unqueued" })
   }
 
   const deliver = (session, id) => {
@@ -61,12 +68,11 @@ const follow = ({ data, ui, keymap }) => {
     inbox.delete(id)
     const turn = turns.get(session)
     if (!item || !turn) return
-    const prompt = { event: "prompt", turn: turn.prompt?.turn ?? id, text: item.text, dequeued: item.enqueued, resumes: !item.typed }
+    if (turn.prompt) return item.typed && tell(session, { event: "merged", text: item.text })
     // A note, such as a shell command's output, may come just before the prompt that the turn is for.
-    const promptFollows = [...inbox.values()].some((other) => other.session === session && other.typed)
-    if (turn.prompt ? !item.typed || item.enqueued : !item.typed && promptFollows) return
-    turn.prompt ??= prompt
-    tell(session, prompt)
+    if (!item.typed && waiting(session).some((other) => other.typed)) return
+    turn.prompt = { event: "prompt", turn: id, text: item.text, resumes: !item.typed }
+    tell(session, turn.prompt)
   }
 
   const taskOf = (metadata) => metadata?.shellID ?? metadata?.childID ?? metadata?.sessionID ?? metadata?.jobID
@@ -99,7 +105,7 @@ const follow = ({ data, ui, keymap }) => {
     if (!session) return
     if (type === "session.inbox.enqueued") accept(session, event.inboxID, event.item)
     else if (type === "session.inbox.delivered") deliver(session, event.inboxID)
-    else if (type === "session.inbox.cancelled") inbox.delete(event.inboxID)
+    else if (type === "session.inbox.cancelled") cancel(session, event.inboxID)
     else if (type === "session.execution.started" && !turns.has(session)) beginTurn(session)
     else if (turns.has(session)) followTurn(session, turns.get(session), type, event)
   }
@@ -119,15 +125,23 @@ const follow = ({ data, ui, keymap }) => {
 
   // No event tells of a turn that began before this plugin did, or that ended while the server was out of reach.
   const reconcile = () => {
-    if (told && data.session.status(told) !== "running") endTurn(told, { event: "idle" })
+    if (told && data.session.status(told) !== "running") endTurn(told, { event: "lost", text: "opencode lost touch with its server during the turn" })
     const shown = shownSession()
-    if (shown && data.session.status(shown) === "running") turns.has(shown) ? claim(shown) : beginTurn(shown)
+    if (shown && data.session.status(shown) === "running") {
+      if (turns.has(shown)) claim(shown)
+      else beginTurn(shown, { event: "prompt", turn: crypto.randomUUID() })
+    }
     const dialog = told && told !== shown ? undefined : shownDialog()
     if (dialog?.id === openDialog) return
-    if (openDialog) report({ event: told ? "answered" : "dismissed" })
+    if (openDialog) report({ event: "answered" })
     if (dialog) report(dialog)
     openDialog = dialog?.id
   }
+
+  // The status that opencode prints ends at tmux, where baton would read it as this conversation's. But it
+  // sums up every tab, and says blocked for a permission that is granted unseen.
+  renderer.setProgramStatus?.({ state: "clear" })
+  renderer.setProgramStatus = () => false
 
   report({ event: "started", session: shownSession() })
   const stopListening = data.listen(takeEvent)

@@ -2,34 +2,28 @@ package opencode
 
 import (
 	_ "embed"
-	"encoding/json"
-	"strings"
+
+	"baton/internal/agent/plugin"
+	"baton/internal/state"
 )
 
 var (
-	//go:embed report.js
-	reportSource string
 	//go:embed plugin1.js
-	serverPluginSource string
+	version1Body string
 	//go:embed plugin2.js
-	terminalPluginSource string
+	version2Body string
 )
-
-// Plugin reports by running a shell command. Two plugins that are loaded together need different ids.
-type Plugin struct{ ID, HookCommand string }
-
-// ForVersion1 is the source of a server plugin: opencode 1 has its server in the pane's own process.
-func (p Plugin) ForVersion1() []byte { return p.source(serverPluginSource) }
-
-// ForVersion2 is the source of a plugin for the terminal interface. Its file must be named TerminalEntry.
-func (p Plugin) ForVersion2() []byte { return p.source(terminalPluginSource) }
 
 // TerminalEntry is the file that opencode 2's terminal interface loads from a plugin's folder.
 const TerminalEntry = "tui.js"
 
-func (p Plugin) source(body string) []byte {
-	// Strings always encode.
-	id, _ := json.Marshal(p.ID)
-	command, _ := json.Marshal(p.HookCommand)
-	return []byte(strings.NewReplacer("PLUGIN_ID", string(id), "HOOK_COMMAND", string(command)).Replace(reportSource + "\n" + body))
+// Version1Plugin is the source of a server plugin: opencode 1 has its server in the pane's own process.
+func Version1Plugin(config plugin.Config) []byte { return config.Source(version1Body) }
+
+// Version2Plugin is the source of a plugin for the terminal interface. Its file must be named TerminalEntry.
+func Version2Plugin(config plugin.Config) []byte { return config.Source(version2Body) }
+
+// Hook reads what either plugin reports.
+func (Adapter) Hook(_ string, payload []byte) ([]state.Observation, error) {
+	return plugin.Read(payload)
 }

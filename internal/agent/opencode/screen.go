@@ -22,7 +22,9 @@ const textIndent = 3
 // panel is the rows beside one bar.
 type panel struct {
 	top, column int
-	lines       []string
+	// right is the column at which it ends.
+	right int
+	lines []string
 }
 
 // panelAt finds the panel that holds a row. It leaves out the sidebar and the list of tabs, which share its rows.
@@ -42,11 +44,27 @@ func panelAt(s screen.Screen, y int) (panel, bool) {
 	for barred(end) {
 		end++
 	}
-	right := sidebarColumn(s)
+	p.right = min(sidebarColumn(s), borderEnd(s, end))
 	for _, row := range s.Rows[p.top:end] {
-		p.lines = append(p.lines, strings.TrimSpace(ansi.Cut(row.Text, p.column+1, right)))
+		p.lines = append(p.lines, strings.TrimSpace(ansi.Cut(row.Text, p.column+1, p.right)))
 	}
 	return p, true
+}
+
+// beyondAnyRow is the right edge of a panel that has nothing beside it.
+const beyondAnyRow = 1 << 16
+
+// borderEnd is where the line below the input box ends, if a row is that. opencode 2 can show a terminal beside it.
+func borderEnd(s screen.Screen, y int) int {
+	if y >= len(s.Rows) {
+		return beyondAnyRow
+	}
+	row := s.Rows[y].Text
+	_, border, found := strings.Cut(row, "╹▀")
+	if !found {
+		return beyondAnyRow
+	}
+	return ansi.StringWidth(strings.TrimSuffix(row, strings.TrimLeft(border, "▀")))
 }
 
 // sidebarColumn finds the sidebar by its foot: the version in opencode 1, and in opencode 2 the folder,
@@ -62,7 +80,7 @@ func sidebarColumn(s screen.Screen) int {
 	if at := strings.LastIndex(foot, gap); at >= 0 && strings.TrimSpace(foot[:at]) != "" && isFolder(foot[at+len(gap):]) {
 		return ansi.StringWidth(foot[:at] + gap)
 	}
-	return 1 << 16
+	return beyondAnyRow
 }
 
 // isFolder allows for a long path whose start is left out.
@@ -76,7 +94,8 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 	}
 	p, found := panelAt(s, s.Cursor.Y)
 	last := len(p.lines) - 1
-	if !found || !s.Cursor.Shown || last < 3 || p.lines[last] == "" {
+	focused := s.Cursor.Shown && s.Cursor.X > p.column && s.Cursor.X < p.right
+	if !found || !focused || last < 3 || p.lines[last] == "" {
 		return agent.Box{State: agent.Hidden}
 	}
 	box := agent.Box{State: agent.Filled, Bounded: true, Text: strings.TrimSpace(strings.Join(p.lines[:last], "\n")), Line: p.lines[s.Cursor.Y-p.top]}

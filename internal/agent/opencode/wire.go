@@ -1,12 +1,10 @@
 package opencode
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +14,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"baton/internal/agent"
+	"baton/internal/agent/plugin"
 )
 
 // These hold settings for one launch: the server's, and in opencode 2 the terminal interface's.
@@ -37,8 +36,8 @@ func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 	return wireVersion2(launch)
 }
 
-func launchPlugin(launch agent.Launch) Plugin {
-	return Plugin{ID: "baton.spawn", HookCommand: "exec " + launch.HookLine("opencode")}
+func launchPlugin(launch agent.Launch) plugin.Config {
+	return plugin.Config{ID: "baton.spawn", HookCommand: "exec " + launch.HookLine("opencode")}
 }
 
 // wireVersion1 uses the inline config, whose plugins add up with those of every config file.
@@ -48,7 +47,7 @@ func wireVersion1(launch agent.Launch) (agent.Wiring, error) {
 		wiring.Notes = []string{"it reports nothing, as opencode loads no plugin with --pure or attach: start it without"}
 		return wiring, nil
 	}
-	dir, err := launch.Install("opencode", agent.Files{"baton.js": launchPlugin(launch).ForVersion1()})
+	dir, err := launch.Install("opencode", agent.Files{"baton.js": Version1Plugin(launchPlugin(launch))})
 	if err != nil {
 		return wiring, err
 	}
@@ -75,7 +74,7 @@ func wireVersion2(launch agent.Launch) (agent.Wiring, error) {
 	if !slices.Contains(words, "--server") && !slices.Contains(words, "--standalone") {
 		wiring.Argv = agent.WithFlags(launch.Argv, arguments, "--standalone")
 	}
-	dir, err := launch.Install("opencode", agent.Files{TerminalEntry: launchPlugin(launch).ForVersion2()})
+	dir, err := launch.Install("opencode", agent.Files{TerminalEntry: Version2Plugin(launchPlugin(launch))})
 	if err != nil {
 		return wiring, err
 	}
@@ -86,7 +85,7 @@ func wireVersion2(launch agent.Launch) (agent.Wiring, error) {
 	// An inline list replaces that of the file.
 	theirs := gjson.Get(config, "plugins")
 	if !theirs.Exists() {
-		theirs = terminalSettings(launch.Env).Get("plugins")
+		theirs = agent.ReadSettings(filepath.Join(configDir(launch.Env), "cli.json")).Get("plugins")
 	}
 	config, err = sjson.Set(config, "plugins", withPlugin(theirs, dir, launch.Assets))
 	wiring.Env = []string{terminalConfigVariable + "=" + config, agent.Wired("opencode")}
@@ -101,26 +100,19 @@ func inlineConfig(env []string, variable string) (string, error) {
 	return strings.TrimSpace(string(standard)), nil
 }
 
-// terminalSettings reads opencode 2's cli.json. Like opencode, it takes a missing or broken file for an empty one.
-func terminalSettings(env []string) gjson.Result {
+func configDir(env []string) string {
 	configs := cmp.Or(agent.Getenv(env, "XDG_CONFIG_HOME"), filepath.Join(agent.Getenv(env, "HOME"), ".config"))
-	dir := cmp.Or(agent.Getenv(env, "OPENCODE_CONFIG_DIR"), filepath.Join(configs, "opencode"))
-	data, _ := os.ReadFile(filepath.Join(dir, "cli.json"))
-	standard, err := hujson.Standardize(append(bytes.TrimPrefix(data, []byte("\ufeff")), '\n'))
-	if err != nil {
-		return gjson.Result{}
-	}
-	return gjson.ParseBytes(standard)
+	return cmp.Or(agent.Getenv(env, "OPENCODE_CONFIG_DIR"), filepath.Join(configs, "opencode"))
 }
 
 // withPlugin adds a plugin to a list, in place of one among the assets that a spawned caller has passed on.
-func withPlugin(list gjson.Result, plugin, assets string) (plugins []json.RawMessage) {
-	address := func(path string) string { return (&url.URL{Scheme: "file", Path: path}).String() }
+func withPlugin(list gjson.Result, path, assets string) (plugins []json.RawMessage) {
+	address := func(file string) string { return (&url.URL{Scheme: "file", Path: file}).String() }
 	for _, entry := range list.Array() {
 		if !strings.HasPrefix(entry.Str, address(assets)+"/") {
 			plugins = append(plugins, json.RawMessage(entry.Raw))
 		}
 	}
-	ours, _ := json.Marshal(address(plugin)) // a string always encodes
+	ours, _ := json.Marshal(address(path)) // a string always encodes
 	return append(plugins, ours)
 }

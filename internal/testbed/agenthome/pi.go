@@ -1,6 +1,7 @@
 package agenthome
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 )
@@ -9,5 +10,10 @@ const piModels = `{"providers": {"scripted": {"baseUrl": %q, "api": "openai-comp
 
 // Pi configures pi in home and returns the environment it needs besides HOME. It has no start-up walls, so the options change nothing.
 func Pi(home, _, modelURL string, _ Options) (env []string, err error) {
-	return []string{"PI_OFFLINE=1"}, write(filepath.Join(home, ".pi", "agent", "models.json"), fmt.Appendf(nil, piModels, modelURL+"/v1", madeUpKey))
+	dir := filepath.Join(home, ".pi", "agent")
+	return []string{"PI_OFFLINE=1"}, errors.Join(
+		write(filepath.Join(dir, "models.json"), fmt.Appendf(nil, piModels, modelURL+"/v1", madeUpKey)),
+		// Otherwise it prefers any real provider for which the environment has a key, such as another agent's made-up one.
+		write(filepath.Join(dir, "settings.json"), []byte(`{"defaultProvider": "scripted", "defaultModel": "scripted"}`)),
+	)
 }
