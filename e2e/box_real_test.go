@@ -82,13 +82,12 @@ func TestRealClaudeHoldsAMessageInASubagentsView(t *testing.T) {
 	w.awaitScreen(a.pane, "Waiting for 1 background agent")
 	a.pressUntil("Down", "❯ ● main")
 	a.pressUntil("Down", "❯ ◯ general-purpose")
-	a.pressUntil("Enter", "Message @general-purpose")
+	a.pressUntil("Enter", "◯ main")
 	// A key moves the focus from the list to the subagent's box.
 	a.pressUntil("z", "❯\u00a0z")
-	a.pressUntil("BSpace", "Message @general-purpose")
-	w.eventually("its turn is over", func() bool {
-		return strings.Contains(w.baton("send", "w", "--force", "--no-enter", "for the main thread").exits(3).stderr, "a subagent's view")
-	})
+	w.tmux("send-keys", "-t", a.pane, "BSpace")
+	w.eventually("the box is empty", func() bool { return !strings.Contains(w.screen(a.pane), "❯\u00a0z") })
+	w.baton("send", "w", "--force", "for the main thread").exits(3).mentions("a subagent's view")
 }
 
 func TestRealCodexHoldsAMessageInAnotherThread(t *testing.T) {

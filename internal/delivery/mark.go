@@ -121,9 +121,7 @@ func (k Mark) endsIn(box agent.Box) bool {
 	// Where the head does not show, a doubtful tail could match a person's few letters.
 	anchored := strings.Contains(text, k.Head) || k.HeadSlack > 0 || k.Tail != "" && strings.HasSuffix(text, k.Tail)
 	if box.Bounded {
-		const rowsThatScroll = 3
-		scrolled := box.End-box.Top >= rowsThatScroll
-		return box.State == agent.Filled && ((anchored || scrolled) && k.hasTail(text) || k.collapsed(text))
+		return box.State == agent.Filled && ((anchored || mayScroll(box)) && k.hasTail(text) || k.collapsed(text))
 	}
 	if (anchored || k.Tall) && k.hasTail(text) {
 		return true
@@ -133,6 +131,9 @@ func (k Mark) endsIn(box agent.Box) bool {
 	}
 	return !agent.AsksForKey(box.Line) && placeholder().MatchString(screen.Squeeze(box.Line))
 }
+
+// mayScroll reports whether a box has enough rows that more could be hidden above them.
+func mayScroll(box agent.Box) bool { return box.End-box.Top >= 3 }
 
 // hasTail reports whether text ends in the tail, but for as many wrong characters as its slack allows.
 func (k Mark) hasTail(text string) bool {
@@ -268,10 +269,13 @@ func (k Mark) LeftIn(box agent.Box) bool {
 }
 
 // PutBackIn is LeftIn for the moment after a prompt was turned down or interrupted. An agent
-// that puts a long paste back can give its placeholder a new number.
+// that puts a long paste back can give its placeholder a new number, or spell it out so that only its end shows.
 func (k Mark) PutBackIn(box agent.Box) bool {
 	unnumbered := func(text string) string { return pasteNumber().ReplaceAllString(text, "") }
-	return k.LeftIn(box) || k.Echo != "" && unnumbered(screen.Squeeze(box.Text)) == unnumbered(k.Echo)
+	text := screen.Squeeze(box.Text)
+	renumbered := k.Echo != "" && unnumbered(text) == unnumbered(k.Echo)
+	onlyEnd := k.Tall && mayScroll(box) && !strings.Contains(text, k.Head) && k.hasTail(text)
+	return k.LeftIn(box) || renumbered || onlyEnd
 }
 
 // ReturnedTo reports whether the agent took the paste on Enter, said something of it, and put it back into the box.

@@ -37,6 +37,8 @@ type courier struct {
 	backspaces int
 	stuck      stuckPaste
 	retracted  time.Time
+	// earlierLeftover is the mark that the last paste replaced.
+	earlierLeftover delivery.Mark
 	// knownDraft stands for text that looked like a hint, and proved to be none.
 	knownDraft uint32
 	reader     reader

@@ -54,37 +54,58 @@ func (c *courier) notePutBack(r record) nap {
 	return nap{}
 }
 
-// clearBox deletes what baton itself left in the box.
-func (c *courier) clearBox(v *view) (*view, error) {
-	const rounds = 80
-	keymap := v.keymap()
-	if v.box.Vim == agent.VimNormal && len(keymap.Insert) > 0 {
-		if _, err := c.repeat(v, keymap.Insert, 1); err != nil {
-			return nil, err
-		}
+// leaveNormalMode lets the keys that delete text work in a box that edits as vim does.
+func (c *courier) leaveNormalMode(v *view) error {
+	if v.box.Vim != agent.VimNormal {
+		return nil
 	}
-	chord, patience := slices.Concat(keymap.EraseAhead, keymap.Erase), 300*time.Millisecond
-	for range rounds {
-		if _, err := c.repeat(v, chord, bytesPerWrite); err != nil {
-			return nil, err
+	insert := v.keymap().Insert
+	if len(insert) == 0 {
+		return nil
+	}
+	_, err := c.repeat(v, insert, 1)
+	return err
+}
+
+// clearBox deletes what baton itself left in the box. What it has no time for stays marked as baton's.
+func (c *courier) clearBox(v *view) (*view, error) {
+	const longest = 5 * time.Second
+	if err := c.leaveNormalMode(v); err != nil {
+		return nil, err
+	}
+	keymap := v.keymap()
+	eraseLines := slices.Concat(keymap.EraseAhead, keymap.Erase)
+	// A box that was taller than the screen can be out of sight while it shrinks. Ctrl-U does no harm elsewhere.
+	unfinished := func(now *view) bool {
+		return now.box.HoldsText() || now.box.State == agent.Hidden && now.adapter().Traits().KnownScreen && keymap.Erase[0] == keys.CtrlU && now.away() == ""
+	}
+	progress := true
+	for start := time.Now(); progress && unfinished(v) && v.State.Free() && time.Since(start) < longest; {
+		var err error
+		v, progress, err = c.eraseSome(v, eraseLines, 300*time.Millisecond)
+		progress = progress || err == nil && v.box.State == agent.Hidden
+		if err == nil && !progress {
+			// The program may not know that key, or show the next lines just as it did the last.
+			v, progress, err = c.eraseSome(v, keys.Chord{keys.Backspace}, confirmWithin)
 		}
-		now, changed, err := c.awaitEdit(v, patience)
 		if err != nil {
 			return nil, err
-		}
-		v = now
-		if !v.box.HoldsText() || !v.State.Free() || !changed && patience == confirmWithin {
-			break
-		}
-		if !changed {
-			// To give up now would leave the rest as a draft.
-			chord, patience = keys.Chord{keys.Backspace}, confirmWithin
 		}
 	}
 	return v, c.update(func() {
 		c.agent.Leftover, c.agent.PutBack = delivery.Mark{}, 0
+		if progress && v.box.HoldsText() {
+			c.agent.PutBack = v.box.Sum()
+		}
 		c.touch(c.agent)
 	})
+}
+
+func (c *courier) eraseSome(v *view, chord keys.Chord, patience time.Duration) (now *view, changed bool, err error) {
+	if _, err := c.repeat(v, chord, bytesPerWrite); err != nil {
+		return nil, false, err
+	}
+	return c.awaitEdit(v, patience)
 }
 
 // testHint tells a hint from a draft that looks the same: a space takes a hint's place, and only shifts a draft.
@@ -168,6 +189,9 @@ func (c *courier) eraseAfter(draft delivery.Draft, v *view) (erased bool) {
 	if draft.Collapsed {
 		left = 1
 	}
+	if c.leaveNormalMode(v) != nil {
+		return false
+	}
 	onlyDraft := func(now *view) bool { return strings.HasSuffix(screen.Squeeze(now.box.Text), draft.Text) }
 	for left > 0 {
 		// The last key goes alone, as an agent that trims the paste's final space needs one fewer.
@@ -190,19 +214,18 @@ func (c *courier) eraseAfter(draft delivery.Draft, v *view) (erased bool) {
 }
 
 // unpaste records that nothing of a message is left in the box. It waits again, unless there is a refusal.
-func (h *Hub) unpaste(m *delivery.Message, refusal error) {
-	_ = h.update(func() {
-		a := h.agents[m.Receiver]
-		if m.Stage != delivery.Pasted || a == nil {
+func (c *courier) unpaste(m *delivery.Message, refusal error) {
+	_ = c.update(func() {
+		if m.Stage != delivery.Pasted {
 			return
 		}
-		a.Leftover = delivery.Mark{}
+		c.agent.Leftover = c.earlierLeftover // what looked like a draft may be a prompt that was put back late
 		m.Stage, m.Status, m.Input, m.Reason = delivery.Waiting, api.Queued, api.InputNone, ""
 		if refusal != nil {
-			h.refuseLocked(m, refusal)
+			c.refuseLocked(m, refusal)
 		} else {
-			h.move(m)
+			c.move(m)
 		}
-		h.touch(a)
+		c.touch(c.agent)
 	})
 }

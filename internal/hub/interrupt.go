@@ -49,7 +49,7 @@ func (h *Hub) interrupt(ctx context.Context, caller api.Caller, target string) (
 			return nil, err
 		}
 		// A second Esc that comes sooner makes a shortcut with the first.
-		patience := 2 * time.Second
+		patience := 3 * time.Second
 		if i == len(keymap.Interrupt)-1 {
 			patience = confirmWithin
 		}

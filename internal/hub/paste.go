@@ -28,7 +28,11 @@ func (c *courier) begin(m *delivery.Message) nap {
 		return retrySoon()
 	}
 	// An interrupt can put the prompt back into the box a moment after it is reported.
-	if still := v.State.StoryAt.Add(v.adapter().Traits().Settle); v.State.Paused() && v.State.Free() && time.Now().Before(still) {
+	settle := v.adapter().Traits().Settle
+	if v.Leftover.Shown != 0 {
+		settle = max(settle, 200*time.Millisecond)
+	}
+	if still := v.State.StoryAt.Add(settle); v.State.Paused() && v.State.Free() && time.Now().Before(still) {
 		return nap{until: still}
 	}
 	if v.box.HoldsText() && mode.Unread == 0 && v.away() == "" && !v.pane.InputOff {
@@ -197,6 +201,7 @@ func (c *courier) mark(m *delivery.Message, v *view, text string) bool {
 		}
 	}
 	m.Stage, m.Input, m.WrittenAt, m.Mark = delivery.Pasted, api.InputMaybe, time.Now(), delivery.MarkOf(text, v.box)
+	c.earlierLeftover = a.Leftover
 	a.Leftover, a.PutBack, a.obstacle = m.Mark, 0, ""
 	c.touchMessage(m)
 	return true

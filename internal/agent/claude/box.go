@@ -52,7 +52,12 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 func ruledBox(s screen.Screen) (box agent.Box, footer []screen.Row) {
 	box = agent.RuledBox(s, "❯>!")
 	if box.State == agent.Hidden {
-		return box, nil
+		// The inline renderer lets a tall box grow past the top of the screen.
+		end := slices.IndexFunc(s.Rows, func(row screen.Row) bool { return row.Text != "" && !strings.HasPrefix(row.Text, "  ") })
+		if end != s.Cursor.Y+1 || !s.Rows[end].IsRule() || screen.Join(s.Rows[:end]) == "" {
+			return box, nil
+		}
+		box = agent.BoxOf(s, 0, end)
 	}
 	return box, s.Rows[box.End:]
 }
