@@ -40,18 +40,17 @@ func (v *view) holdsOwnText() bool {
 func (c *courier) notePutBack(r record) nap {
 	const within = 2 * time.Second
 	deadline := r.State.StoryAt.Add(within)
-	if r.Leftover.Shown == 0 || r.PutBack != 0 || !r.State.Free() || time.Now().After(deadline) {
+	if r.Leftover.Shown == 0 || !r.State.Free() || time.Now().After(deadline) {
 		return nap{}
 	}
 	v, err := c.look(c.ctx, c.agent)
-	if err != nil || !v.box.HoldsText() || !v.Leftover.PutBackIn(v.box) {
-		return nap{until: deadline, onOutput: true}
+	if err == nil && v.box.HoldsText() && v.PutBack != v.box.Sum() && v.Leftover.PutBackIn(v.box) {
+		_ = c.update(func() {
+			c.agent.PutBack = v.box.Sum()
+			c.touch(c.agent)
+		})
 	}
-	_ = c.update(func() {
-		c.agent.PutBack = v.box.Sum()
-		c.touch(c.agent)
-	})
-	return nap{}
+	return nap{until: deadline, onOutput: true} // it may be drawn in steps
 }
 
 // leaveNormalMode lets the keys that delete text work in a box that edits as vim does.

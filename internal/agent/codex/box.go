@@ -42,12 +42,12 @@ func boxTop(s screen.Screen) (top int, found bool) {
 // fullScreenTop finds the prompt of a box that fills the screen. Older versions leave bits of the conversation in its margin.
 func fullScreenTop(s screen.Screen) (top int, found bool) {
 	const edge = 4
-	if len(s.Rows) < 3*edge || s.Cursor.Y < len(s.Rows)-edge || slices.ContainsFunc(s.Rows, screen.Row.IsRule) {
+	if len(s.Rows) < 3*edge || s.Cursor.Y < len(s.Rows)-edge {
 		return 0, false
 	}
 	isPrompt := func(row screen.Row) bool { return strings.HasPrefix(row.Solid, "›") }
 	top = slices.IndexFunc(s.Rows[:edge], isPrompt)
-	return top, top >= 0 && !slices.ContainsFunc(s.Rows[top+1:], func(row screen.Row) bool { return strings.HasPrefix(strings.TrimSpace(row.Text), "›") })
+	return top, top >= 0 && !slices.ContainsFunc(s.Rows[top+1:], func(row screen.Row) bool { return strings.HasPrefix(strings.TrimSpace(row.Solid), "›") })
 }
 
 // composer is shaded if the terminal has told Codex its colours, and between two rules if not.
