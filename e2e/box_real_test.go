@@ -70,7 +70,7 @@ func TestRealClaudeHoldsAMessageInTheAgentsView(t *testing.T) {
 	a.echoes("first")
 	w.awaitScreen(a.pane, "← for agents")
 	a.pressUntil("Left", "a task for a new session")
-	a.holds(sixtyLines(), "agents view")
+	a.holds(sixtyLines(), "its pane shows")
 	a.took("first")
 }
 
@@ -116,8 +116,9 @@ func TestRealAgentsRunARawShellCommandAndHoldTextInShellMode(t *testing.T) {
 		t.Run(r.kind, func(t *testing.T) {
 			w := newWorld(t)
 			a := r.ready(w, "w")
+			a.echoes("first")
 			a.pressUntil("!", "hell mode")
-			held := a.holds("first", "shell mode")
+			held := a.holds("second", "shell mode")
 			a.tmux("send-keys", "-t", a.pane, "BSpace")
 			w.baton("wait", string(held)).exits(0)
 			w.send("w", "--raw", "!touch ran")
