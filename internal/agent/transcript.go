@@ -93,7 +93,7 @@ func (t *Transcript) read(file io.ReaderAt, end int64, tell func([]state.Observa
 		t.tail = string(line[max(0, len(line)-tailSize):])
 		steps := t.Dialect.Read(line)
 		for i := range steps {
-			steps[i].Source = state.FromTranscript
+			steps[i].Source, steps[i].Stamp = state.FromTranscript, steps[i].At
 		}
 		if len(steps) > 0 {
 			tell(steps)

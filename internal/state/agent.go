@@ -92,6 +92,8 @@ type Agent struct {
 	// Announced is set until narration repeats the turn's announced prompt, and Provisional while a hook may yet turn that down.
 	Announced   bool `json:"announced,omitempty"`
 	Provisional bool `json:"provisional,omitempty"`
+	// AnnouncedAt is when a hook last began a turn.
+	AnnouncedAt time.Time `json:"announcedAt,omitzero"`
 	// Crowded is set once another prompt is announced during the turn. Only narration tells what became of it.
 	Crowded bool `json:"crowded,omitempty"`
 	// Offer and Request are announcements that await the agent's word. Narration stands in for any that a restart loses.

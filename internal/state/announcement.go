@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"time"
 
 	"baton/internal/api"
@@ -19,7 +20,8 @@ func (m *machine) announce(o Observation) {
 	switch {
 	case o.Kind == Announced && m.Running():
 		m.Crowded = m.Crowded || own && !o.Resumes
-	case o.Kind == Announced:
+	case o.Kind == Announced && m.Waiting == 0:
+		m.AnnouncedAt = o.Stamp.Truncate(time.Millisecond)
 		m.beginPrompted(o, true)
 	case o.Kind == Requested:
 		m.request(o)
@@ -28,6 +30,15 @@ func (m *machine) announce(o Observation) {
 		m.Offer = &Offer{Reply: o.Reply, Tasks: o.Tasks, At: o.Stamp.Truncate(time.Millisecond)}
 		m.takeOffer()
 	}
+}
+
+// outdated reports whether a step is of a turn that is over, or of one before the turn that a hook has begun.
+func (m *machine) outdated(o Observation) bool {
+	if o.Keyed && o.Key != "" && slices.Contains(m.EndedKeys, o.Key) {
+		return true
+	}
+	ofTurn := o.Kind == Prompted || o.Kind == Continued || o.Kind.Outcome() != ""
+	return ofTurn && o.Source == FromTranscript && o.Key != m.Key && o.Stamp.Before(m.AnnouncedAt)
 }
 
 // accept notes that the turn's prompt has passed the agent's hooks.

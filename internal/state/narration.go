@@ -10,7 +10,7 @@ func (m *machine) narrate(o Observation) {
 	if m.Narrator == "" && o.Source != FromScreen {
 		m.Narrator = o.Source
 	}
-	if o.Keyed && o.Key != "" && slices.Contains(m.EndedKeys, o.Key) {
+	if m.outdated(o) {
 		return
 	}
 	switch o.Kind {

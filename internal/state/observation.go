@@ -141,7 +141,7 @@ type Observation struct {
 	Source Source
 	Kind   Kind
 	Level  Level
-	// Stamp is when the agent set a status or ran a hook, if that is known.
+	// Stamp is when the agent set a status, ran a hook or made a record, if that is known.
 	Stamp time.Time
 	// Prompt is the prompt that a status or a rejection names.
 	Prompt string

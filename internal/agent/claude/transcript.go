@@ -185,7 +185,7 @@ func readQueue(r *record) []state.Observation {
 
 // finish ends the turn with the model's latest message.
 func (d *dialect) finish() state.Observation {
-	end := state.Observation{At: d.turn.at, Source: state.FromTranscript, Kind: state.Finished, Key: d.key, Keyed: true}
+	end := state.Observation{At: d.turn.at, Stamp: d.turn.at, Source: state.FromTranscript, Kind: state.Finished, Key: d.key, Keyed: true}
 	if len(d.turn.reply) > 0 {
 		end.Reply = new(strings.TrimSpace(strings.Join(d.turn.reply, "\n")))
 	}

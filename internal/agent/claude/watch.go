@@ -211,7 +211,7 @@ func (w *watcher) lastTurn(known agent.Knowledge) agent.Turn {
 	stopped := w.status.rests() && (history || time.Since(w.status.since()) > flushedWithin)
 	if _, over := turn.End(); !over && len(turn) > 0 && stopped {
 		// Esc before the first token leaves no record.
-		end := state.Observation{At: turn[0].At, Source: state.FromTranscript, Kind: state.Interrupted}
+		end := state.Observation{At: turn[0].At, Stamp: turn[0].At, Source: state.FromTranscript, Kind: state.Interrupted}
 		if w.dialect.turn.final {
 			end = w.dialect.finish()
 		}
