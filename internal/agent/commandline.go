@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"io"
+	"os"
 	"slices"
 	"strings"
 )
@@ -39,4 +41,19 @@ func (f Flags) Operands(arguments []string) (operands []string) {
 		}
 	}
 	return operands
+}
+
+// Head is the start of a regular file, or empty if that cannot be read.
+func Head(path string) string {
+	const most = 16 << 10
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(file, most)) // what was read will do
+	return string(start)
 }

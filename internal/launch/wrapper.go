@@ -1,8 +1,6 @@
 package launch
 
 import (
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,28 +43,13 @@ func shellScript(program api.Program) (string, bool) {
 		if !filepath.IsAbs(script) {
 			script = filepath.Join(program.Dir, script)
 		}
-		return head(script), true
+		return agent.Head(script), true
 	}
-	text := head(program.Path)
+	text := agent.Head(program.Path)
 	line, _, _ := strings.Cut(text, "\n")
 	interpreter, interpreted := strings.CutPrefix(line, "#!")
 	isShell := func(word string) bool { return proc.ShellModeOf([]string{word}) != proc.NoShell }
 	return text, interpreted && slices.ContainsFunc(strings.Fields(interpreter), isShell)
-}
-
-// head is the start of a regular file, or empty if that cannot be read.
-func head(path string) string {
-	const most = 16 << 10
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, most)) // what was read will do
-	return string(start)
 }
 
 // namesAgent reports whether a command line or script has the name of a known agent's program among its words.

@@ -19,6 +19,8 @@ type dialect struct {
 	// ranTurn reports whether the command that was typed at this time kept the agent busy.
 	ranTurn func(typed time.Time) bool
 
+	// latest is the time of the latest record.
+	latest time.Time
 	// key is the id of the latest turn.
 	key string
 	// command is the latest slash or shell command, typed at commandAt.
@@ -54,6 +56,7 @@ func (d *dialect) Read(line []byte) []state.Observation {
 	if !ok || r.Time.Before(d.since) {
 		return nil
 	}
+	d.latest = r.Time
 	var steps []state.Observation
 	switch r.Type {
 	case "user":

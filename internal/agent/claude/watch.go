@@ -180,9 +180,11 @@ func (w *watcher) locate() string {
 func (w *watcher) open(at agent.Bookmark) (err error) {
 	w.unfollow()
 	ctx, cancel := context.WithCancel(w.ctx)
+	told := w.dialect.latest
 	w.unfollow, w.dialect = cancel, dialect{ranTurn: w.ranTurn}
 	if w.status.Job != "" && w.attached == "" {
-		w.dialect.since = time.UnixMilli(w.status.Started)
+		// A job's process may have been kept ready since before the move.
+		w.dialect.since = time.UnixMilli(max(w.status.Started, told.UnixMilli()+1))
 	}
 	w.transcript = agent.Transcript{Bookmark: at, Dialect: &w.dialect}
 	w.grown, err = w.Files.File(ctx, at.Path)
