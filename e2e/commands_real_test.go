@@ -22,6 +22,13 @@ func TestRealCommandsThatRunATurnAreWaitedFor(t *testing.T) {
 		equal(w.t, "the outcome", decode[api.SendResult](a.ask("/init", "--raw", "--json").exits(0)).Outcome, api.OutcomeDone)
 		if w.show(a.name).Kind == "codex" {
 			a.ask("/review the parser", "--raw").exits(0).prints("re: the parser")
+			// Codex runs one turn after another until the goal is met, which the scripted model never says.
+			goal := decode[api.SendResult](a.ask("/goal be endless", "--raw", "--json", "--timeout", "1500ms").exits(124))
+			w.eventually("the goal is paused", func() bool { return w.baton("interrupt", a.name).code == 0 })
+			w.eventually("the message has ended", func() bool { return w.message(goal.ID).Outcome != "" })
+		} else {
+			a.ask("/code-review", "--raw").exits(0).prints("resumed")
+			a.ask("/subtask look [[sleep 500ms]]", "--raw").exits(0).prints("resumed")
 		}
 
 		cleared := w.send(a.name, "--raw", "/clear")

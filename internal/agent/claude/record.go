@@ -31,6 +31,8 @@ type record struct {
 	Operation string `json:"operation"`
 	// Content is that prompt, or the text of a notice.
 	Content content `json:"content"`
+	// Launched is the subagent that a command has started.
+	Launched string `json:"launchedAgentId"`
 	// Stops marks the notice of a hook that turned a prompt down.
 	Stops      bool `json:"preventContinuation"`
 	Attachment struct {

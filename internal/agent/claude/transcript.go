@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/tidwall/gjson"
 
 	"baton/internal/agent"
 	"baton/internal/state"
@@ -26,7 +27,9 @@ type dialect struct {
 	// command is the latest slash or shell command, typed at commandAt.
 	command   string
 	commandAt time.Time
-	turn      progress
+	// launched is the subagent that it has started.
+	launched []state.Task
+	turn     progress
 }
 
 // progress is how far the running turn has come. It is zero between turns.
@@ -87,6 +90,7 @@ func (d *dialect) readUser(r *record) []state.Observation {
 	}
 	switch {
 	case r.prompts():
+		d.launched = nil
 		d.turn = progress{at: r.Time}
 		if isCommand || strings.HasPrefix(text, "<bash-stdout>") {
 			text = d.command
@@ -106,18 +110,26 @@ func (d *dialect) readUser(r *record) []state.Observation {
 }
 
 // commandResult makes a turn of a command that ran without a prompt to the model, such as /compact.
-func (d *dialect) commandResult(text string) []state.Observation {
-	command := d.command
-	d.command = ""
-	if command == "" || d.ranTurn == nil || !d.ranTurn(d.commandAt) {
+func (d *dialect) commandResult(text string) (steps []state.Observation) {
+	command, launched := d.command, d.launched
+	d.command, d.launched = "", nil
+	if fork, forked := tagged(text, "forked-skill-launch"); forked && !d.turn.at.IsZero() {
+		// A skill that runs in a subagent is recorded as a prompt, and that turn ends here.
+		launched = []state.Task{{ID: gjson.Get(fork, "agentId").Str}}
+	} else if command != "" && d.ranTurn != nil && d.ranTurn(d.commandAt) {
+		steps = append(steps, state.Observation{Kind: state.Prompted, Text: command})
+	} else {
 		return nil
 	}
-	output, _ := tagged(text, "local-command-stdout")
-	end := state.Observation{Kind: state.Finished, Reply: new(strings.TrimSpace(ansi.Strip(output)))}
+	d.turn = progress{}
 	if failure, failed := tagged(text, "local-command-stderr"); failed {
-		end = state.Observation{Kind: state.Failed, Text: strings.TrimSpace(ansi.Strip(failure))}
+		return append(steps, state.Observation{Kind: state.Failed, Text: strings.TrimSpace(ansi.Strip(failure))})
 	}
-	return []state.Observation{{Kind: state.Prompted, Text: command}, end}
+	if len(launched) > 0 {
+		steps = append(steps, state.Observation{Kind: state.TaskBegan, Tasks: launched})
+	}
+	output, _ := tagged(text, "local-command-stdout")
+	return append(steps, state.Observation{Kind: state.Finished, Reply: new(strings.TrimSpace(ansi.Strip(output)))})
 }
 
 func (d *dialect) readAssistant(r *record) []state.Observation {
@@ -156,9 +168,14 @@ func (d *dialect) readNotice(r *record) []state.Observation {
 	case r.Subtype == "local_command":
 		if command, isCommand := commandIn(text); isCommand {
 			d.command, d.commandAt = command, r.Time
+			if d.turn.at.IsZero() {
+				d.key = r.Time.String() // a notice has no id
+			}
 			return nil
 		}
 		return d.commandResult(text)
+	case r.Launched != "":
+		d.launched = []state.Task{{ID: r.Launched}}
 	case r.Subtype == "informational" && r.Stops:
 		rejected := state.Observation{Kind: state.Rejected}
 		rejected.Text, rejected.Prompt = rejection(text)

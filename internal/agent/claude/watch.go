@@ -160,7 +160,7 @@ func (w *watcher) tellStatus() {
 // ranTurn reports whether a command made the agent busy. One that is typed during a turn does not.
 func (w *watcher) ranTurn(typed time.Time) bool {
 	known := w.Known().State
-	return !w.busyAt.Before(typed) && !known.Running()
+	return known.Provisional && known.Key == w.dialect.key || !w.busyAt.Before(typed) && !known.Running()
 }
 
 // locate finds the session's transcript, or else where it will be once there is a prompt.

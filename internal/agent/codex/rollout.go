@@ -73,6 +73,8 @@ type dialect struct {
 	prompted, worked bool
 	// sentBack is set while a stop hook has turned the model's last message down.
 	sentBack bool
+	// pursues is set if the turn began by itself, to go on with a goal.
+	pursues bool
 	// reviewed is set once a review is over. Its result is the next message, which the turn's end does not repeat.
 	reviewed bool
 	review   *string
@@ -92,6 +94,9 @@ func (d *dialect) Read(line []byte) []state.Observation {
 	if agent.HoldsAny(line, `"text":"<hook_prompt `) {
 		d.sentBack, d.plan = true, nil
 	}
+	if agent.HoldsAny(line, `"text":"<codex_internal_context source=\"goal\"`) && !d.prompted {
+		d.pursues = true
+	}
 	e, ok := decode(line, `"task_started"`, `"task_complete"`, `"turn_aborted"`, `"UserMessage"`, `"user_message"`, `"AgentMessage"`, `"agent_message"`,
 		`"Plan"`, `"ExitedReviewMode"`, `"exited_review_mode"`, `"SubAgentActivity"`)
 	if !ok {
@@ -102,6 +107,7 @@ func (d *dialect) Read(line []byte) []state.Observation {
 		return nil
 	}
 	o.At = e.Time
+	o.Resumes = o.Resumes || d.pursues && o.Kind.Outcome() != ""
 	if len(o.Tasks) == 0 {
 		o.Key, o.Keyed = d.key, true // a subagent outlives its turn
 	}
@@ -127,7 +133,7 @@ func (d *dialect) observe(e *event) state.Observation {
 	case "task_complete":
 		return d.end(e)
 	case "turn_aborted":
-		return state.Observation{Kind: state.Interrupted}
+		return state.Observation{Kind: state.Interrupted, Resumes: !d.prompted && !d.worked}
 	case "SubAgentActivity":
 		return subagentStep(e)
 	}

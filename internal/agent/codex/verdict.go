@@ -13,17 +13,12 @@ import (
 const (
 	// drawnWithin is how long after its record the end of a turn may be drawn.
 	drawnWithin = 2 * time.Second
-	// restsWithin is how soon its status follows, unless another turn does. Measured at 15 ms.
-	restsWithin = 500 * time.Millisecond
 	drawCheck   = 10 * time.Millisecond
 )
 
 // explain completes the end of a turn with what Codex only draws: why a hook blocked the prompt,
 // whether it asks about its plan, and in older versions an error.
 func (w *watcher) explain(end state.Observation) state.Observation {
-	if end.Kind.Outcome() != "" {
-		w.awaitRest(end.At)
-	}
 	switch end.Kind {
 	case state.Proposed:
 		if !w.awaitScreen(end.At, asksAboutPlan) {
@@ -44,22 +39,6 @@ func (w *watcher) explain(end state.Observation) state.Observation {
 		end.Kind, end.Text, end.Prompt = shown.Kind, shown.Text, shown.Prompt
 	}
 	return end
-}
-
-// awaitRest lets the terminal interface learn that a turn is over. Until then it refuses commands, and its screen is stale.
-func (w *watcher) awaitRest(ended time.Time) {
-	patience := time.After(time.Until(ended.Add(restsWithin)))
-	for {
-		changed := w.Changed()
-		if known := w.Known().State; known.Level != state.LevelWorking && (known.Worked || known.LevelSource != state.FromOSC) {
-			return
-		}
-		select {
-		case <-changed:
-		case <-patience:
-			return
-		}
-	}
 }
 
 // awaitScreen looks at least once, and until the end of a turn has had its time to be drawn.

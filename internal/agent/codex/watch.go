@@ -20,6 +20,8 @@ type watcher struct {
 	grown     <-chan struct{}
 	following string
 	unfollow  context.CancelFunc
+	// ending is the end of a turn that the rollout has told, and the status has not.
+	ending *state.Observation
 	// foreign is the last session that a hook named and that is not the pane's conversation.
 	foreign string
 
@@ -65,13 +67,18 @@ func (w *watcher) sleep(ctx context.Context, session string) (due bool) {
 	if w.search != nil {
 		look = w.search.look
 	}
+	var late <-chan time.Time
+	if w.ending != nil {
+		late = time.After(statusWithin)
+	}
 	for {
 		changed := w.Changed()
-		if w.Known().Session != session {
+		if w.Known().Session != session || w.ending != nil && w.rests() {
 			return false
 		}
 		select {
 		case <-changed:
+		case <-late:
 		case <-look:
 			return true
 		case <-w.grown:
@@ -87,7 +94,10 @@ func (w *watcher) sleep(ctx context.Context, session string) (due bool) {
 func (w *watcher) catchUp(ctx context.Context, due bool) error {
 	known := w.Known()
 	if w.own != nil {
-		w.own.follow(func(steps []state.Observation) { w.Tell(w.own.Bookmark, w.explain(steps[0])) })
+		w.own.follow(func(steps []state.Observation) { w.tell(steps[0]) })
+	}
+	if w.ending != nil && w.rests() {
+		w.tellEnding()
 	}
 	if known.Hooked && w.turnTo(known.Session) {
 		w.endSearch()
@@ -136,18 +146,18 @@ func (w *watcher) load(id string) *thread {
 }
 
 func (w *watcher) take(t *thread) {
+	w.tellEnding()
 	w.own = t
 	if w.search != nil {
 		delete(w.search.threads, t.Session)
 	}
-	turn := slices.Clone(t.last)
-	for i, step := range turn {
-		turn[i] = w.explain(step)
+	steps := slices.Clone(w.Known().Retell(t.last))
+	end, over := t.last.End()
+	if over && end.Kind == state.Proposed && w.awaitScreen(end.At, asksAboutPlan) {
+		steps = slices.Clone(t.last) // it still asks, however long ago that was
 	}
-	known := w.Known()
-	steps := known.Retell(turn)
-	if end, over := turn.End(); over && end.Kind == state.Proposed {
-		steps = turn // it still asks, however long ago that was
+	if last := len(steps) - 1; last >= 0 && steps[last].Kind.Outcome() != "" {
+		w.ending, steps = new(steps[last]), steps[:last]
 	}
 	w.Tell(t.Bookmark, steps...)
 }
