@@ -149,7 +149,7 @@ func (c *courier) noteStuck(m *delivery.Message, v *view) nap {
 	const personPauses, agentDraws = 300 * time.Millisecond, 2 * time.Second
 	draft, afterDraft := m.Mark.FollowsDraftIn(v.box)
 	switch {
-	case m.Stage != delivery.Pasted || c.retracted == m.WrittenAt || !v.State.Free():
+	case m.Stage != delivery.Pasted || c.retracted.Equal(m.WrittenAt) || !v.State.Free():
 		return nap{}
 	case afterDraft && (draft.Collapsed || c.backspaces > 0) && !m.Mark.RewrittenIn(v.box):
 		c.stuck = stuckPaste{m.ID, c.stampAt.Add(personPauses)}

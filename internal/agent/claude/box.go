@@ -15,7 +15,6 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 	if len(s.Rows) < agent.FewestRows {
 		return agent.Box{State: agent.Cramped} // even where the box shows, a paste pushes it off the screen
 	}
-	s = s.CursorColumn()
 	box, footer := flatBox(s)
 	if box.State == agent.Hidden {
 		box, footer = ruledBox(s)
