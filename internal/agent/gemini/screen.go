@@ -114,9 +114,14 @@ func lowestFrame(s screen.Screen) screen.Screen {
 
 // OpenAnswer goes to the last option, which is a text field.
 func (Adapter) OpenAnswer(s screen.Screen) []keys.Key {
-	menu, found := lowestFrame(s).Menu()
+	frame := lowestFrame(s)
+	menu, found := frame.Menu()
 	if !found {
 		return nil
+	}
+	// The end of a list that scrolls is out of sight, and one step above its start.
+	if strings.Contains(frame.Text(), "▼") {
+		return slices.Repeat([]keys.Key{keys.Up}, menu.Selected+1)
 	}
 	return agent.WalkTo(menu, len(menu.Options))
 }
