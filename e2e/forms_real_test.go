@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -88,13 +89,20 @@ func (a *worker) completes(send ...string) string {
 	return a.ok(slices.Concat([]string{"ask", a.name, "--timeout", "40s"}, send)...)
 }
 
+// filledIn gives the last answer, and returns the form as its server got it. Older versions of Codex wrap that in a list.
+func (a *worker) filledIn(send []string) gjson.Result {
+	a.t.Helper()
+	reply := a.completes(send...)
+	return gjson.Parse(cmp.Or(gjson.Get(reply, "0.text").Str, reply))
+}
+
 func words(list ...string) []string { return list }
 
 // fillsInForms answers an MCP server's forms with every kind of field that both agents draw.
 func fillsInForms(a *worker, r rig) {
 	a.asks(words(formPrompt("Pick a colour", `{"colour": {"type": "string"}}`)), api.Question, "Pick a colour")
 	a.baton("send", a.name, "--choose", "1").exits(3).mentions("no options")
-	a.has(gjson.Parse(a.completes("--answer", "teal")), "action", "accept", "content.colour", "teal")
+	a.has(a.filledIn(words("--answer", "teal")), "action", "accept", "content.colour", "teal")
 
 	yes, no, accept, decline := "Yes", "No", "Accept", "Decline"
 	if r.kind == "codex" {
@@ -105,12 +113,12 @@ func fillsInForms(a *worker, r rig) {
 	a.baton("send", a.name, "--answer", "medium").exits(3).mentions("names none")
 	a.asks(words("--answer", "Large"), api.Question, "Gift", yes, no)
 	a.asks(words("--choose", "2"), api.Question, "Note")
-	a.has(gjson.Parse(a.completes("--answer", "2 kisses")), "content.a", "large", "content.b", "false", "content.c", "2 kisses")
+	a.has(a.filledIn(words("--answer", "2 kisses")), "content.a", "large", "content.b", "false", "content.c", "2 kisses")
 
 	// With nothing to fill in it asks for consent, which text never gives.
 	a.asks(words("1. Deploy\n2. Tell me\n"+formPrompt("Deploy now?", "{}")), api.Permission, "Deploy now?", accept, decline)
 	a.baton("send", a.name, "--answer", "no").exits(3)
-	a.has(gjson.Parse(a.completes("--choose", "2")), "action", "decline")
+	a.has(a.filledIn(words("--choose", "2")), "action", "decline")
 }
 
 func answersInParts(a *worker, r rig) {
@@ -171,7 +179,7 @@ func TestRealCodexsDialogsAreAnsweredWithTheUsersKeys(t *testing.T) {
 	const keymap = `tui.keymap={composer={submit="ctrl-j"}, editor={insert_newline="enter"}, approval={approve="alt-y"}}`
 	a := withForms(codex(agenthome.Options{}), "-c", keymap).ready(newWorld(t), "w")
 	a.asks(words(formPrompt("Pick a colour", `{"colour": {"type": "string"}}`)), api.Question, "Pick a colour")
-	a.has(gjson.Parse(a.completes("--answer", "teal")), "content.colour", "teal")
+	a.has(a.filledIn(words("--answer", "teal")), "content.colour", "teal")
 	a.asks(words("[[run touch made]][[say ran]]"), api.Permission, "touch made", "Yes, proceed (alt+y)")
 	equal(t, "the reply", a.completes("--choose", "1"), "ran")
 }
@@ -179,10 +187,9 @@ func TestRealCodexsDialogsAreAnsweredWithTheUsersKeys(t *testing.T) {
 func TestRealCodexsPickersAndPlansAreAnswered(t *testing.T) {
 	a := codex(agenthome.Options{}).ready(newWorld(t), "w")
 	equal(t, "the first reply", a.completes("[[say earlier]]"), "earlier")
-	picker := a.asks(words("--raw", "/permissions"), api.Wall, "Permissions", "Ask for approval (current)")
-	readOnly := strconv.Itoa(slices.Index(picker.Options, "Read Only") + 1)
-	equal(t, "the reply to a choice that starts no turn", a.completes("--choose", readOnly), "")
-	a.awaitScreen(a.pane, "Read Only")
+	a.asks(words("--raw", "/permissions"), api.Wall, "Permissions", "Ask for approval (current)", "Approve for me")
+	equal(t, "the reply to a choice that starts no turn", a.completes("--choose", "2"), "")
+	a.awaitScreen(a.pane, "updated to Approve for me")
 
 	a.ok("ask", "w", "--raw", "/plan")
 	plan := words("[[say <proposed_plan>\n1. Dig\n2. Plant\n</proposed_plan>]]")
@@ -217,10 +224,10 @@ func TestRealRejectionIsAFailureInMCP(t *testing.T) {
 func TestRealClaudeCodeIsNotApprovedByADigitInItsTextField(t *testing.T) {
 	w := newWorld(t)
 	a := claude(agenthome.Options{}).ready(w, "w")
-	a.asks(words("[[run touch made]]"), api.Permission, "touch made", "Yes")
+	asked := a.asks(words("[[run touch made]]"), api.Permission, "touch made", "Yes")
 	w.personReads("w")
 	w.tmux("send-keys", "-t", a.pane, "Tab")
 	w.awaitScreen(a.pane, "Yes, and tell Claude")
-	a.baton("ask", "w", "--choose", "3", "--timeout", "40s").exits(6)
+	a.baton("ask", "w", "--choose", strconv.Itoa(len(asked.Options)), "--timeout", "40s").exits(6)
 	equal(t, "whether the declined command ran", w.exists("made"), false)
 }

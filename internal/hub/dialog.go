@@ -107,7 +107,7 @@ func lettersOf(text string) string {
 // noticeDialog looks for a dialog that the agent does not report, as Codex does not a slash command's picker.
 // It reports whether one is open.
 func (h *Hub) noticeDialog(ctx context.Context, a *occupant) bool {
-	if r := h.peek(a); !r.familiar() || r.State.Dialog != nil || r.State.Phase != state.Resting {
+	if r := h.peek(a); !r.familiar() || r.State.Dialog != nil || r.State.Phase != state.Resting && r.State.Phase != state.Turning {
 		return r.State.Dialog != nil
 	}
 	if v, err := h.look(ctx, a); err == nil && v.State.Dialog == nil && v.box.State == agent.Hidden {

@@ -113,6 +113,13 @@ func (f *elicitation) readField(rows []screen.Row, footer string, hasCursor bool
 	row := strings.TrimLeft(rows[0].Text, " ❯✔⚠")
 	label, value, _ := strings.Cut(row, ":")
 	f.label, f.value = strings.Trim(label, "* "), strings.TrimSpace(value)
+	// Older versions draw a box for yes and no, and tell one that is not set only by the lack of a mark before its label.
+	if value, isBox := map[string]string{"☒": "Yes", "☐": "No"}[f.value]; isBox {
+		f.value = "not set"
+		if strings.Contains(strings.TrimSuffix(rows[0].Text, row), "✔") {
+			f.value = value
+		}
+	}
 	labelColumn := ansi.StringWidth(rows[0].Text) - ansi.StringWidth(row)
 	var below []string
 	for _, next := range rows[1:] {
@@ -232,7 +239,7 @@ func (f elicitation) Next(answer agent.Answer) (agent.Step, error) {
 	switch {
 	case f.focus == closedList:
 		return agent.Step{Key: keys.Right, Last: true}, nil
-	case f.focus == switchField && !f.switchedTo(want == 0):
+	case f.focus == switchField && f.value != f.Asks().Options[want]:
 		return agent.Step{Key: " "}, nil
 	case f.focus == buttons && want < f.selected:
 		return agent.Step{Key: leftArrow}, nil
@@ -244,13 +251,6 @@ func (f elicitation) Next(answer agent.Answer) (agent.Step, error) {
 		return agent.Towards(f.selected, want), nil
 	}
 	return agent.Submit(), nil
-}
-
-func (f elicitation) switchedTo(yes bool) bool {
-	if yes {
-		return f.value == "Yes" || f.value == "☒"
-	}
-	return f.value == "No" || f.value == "☐"
 }
 
 // nextForText replaces what the field holds, which is its default or a value that was turned down.

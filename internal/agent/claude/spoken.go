@@ -24,16 +24,23 @@ type spokenMenu struct {
 // The openings of the line that takes the answer.
 const (
 	asksNumbers = "Select with numbers"
-	asksYesOrNo = "Enter y/n:"
-	asksText    = "Enter text for option"
+	// asksSelection is how older versions ask for numbers.
+	asksSelection = "Enter selection"
+	asksYesOrNo   = "Enter y/n:"
+	asksText      = "Enter text for option"
 )
+
+// questionHeadings start the line above a question, which names its parts.
+func questionHeadings() []string {
+	return []string{"Question: ", "Questions: ", "←  ", "☐ ", "☒ ", " ☐ ", " ☒ "}
+}
 
 func startsWithAny(text string, starts ...string) bool {
 	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
 }
 
 func readSpokenMenu(s screen.Screen) (form spokenMenu, found bool) {
-	at := lastRowWith(s.Rows[:s.Cursor.Y+1], asksNumbers, asksYesOrNo, asksText)
+	at := lastRowWith(s.Rows[:s.Cursor.Y+1], asksNumbers, asksSelection, asksYesOrNo, asksText)
 	// Below an earlier dialog, the conversation has gone on.
 	if !s.Cursor.Shown || at < 0 || lastRowWith(s.Rows[:s.Cursor.Y+1], "$", "you: ", "claude: ", "tool: ") > at {
 		return form, false
@@ -46,12 +53,12 @@ func readSpokenMenu(s screen.Screen) (form spokenMenu, found bool) {
 	if top < 0 {
 		return form, false
 	}
-	start := lastRowWith(s.Rows[:top], "Permission Required:", "Question: ", "Questions: ")
+	start := lastRowWith(s.Rows[:top], append(questionHeadings(), "Permission Required:")...)
 	if conversation := lastRowWith(s.Rows[:top], "you: ", "claude: ", "tool: "); start <= conversation {
 		start = conversation + 1
 	}
 	form.readPrompt(linesOf(s.Rows[start:top]))
-	form.dialog.Multiple = form.dialog.Kind == api.Question && strings.Contains(prompt, "for several")
+	form.dialog.Multiple = form.dialog.Kind == api.Question && strings.Contains(prompt, "space-separated")
 	return form, true
 }
 
@@ -91,7 +98,7 @@ func (f *spokenMenu) readPrompt(lines []string) {
 	}
 	text := strings.Join(lines, "\n")
 	switch {
-	case startsWithAny(text, "Question: ", "Questions: "):
+	case startsWithAny(text, questionHeadings()...):
 		f.dialog = api.Dialog{Kind: api.Question, Detail: strings.Join(lines[1:], "\n"), Options: options}
 	case agent.Mentions(options[len(options)-1], "keep planning"):
 		f.dialog = api.Dialog{Kind: api.Plan, Detail: text, Options: options}
@@ -119,11 +126,14 @@ func (f spokenMenu) Pending() (agent.Step, bool) {
 
 func (f spokenMenu) Next(answer agent.Answer) (agent.Step, error) {
 	other := len(f.marks)
+	if other > 1 && f.dialog.Options[other-1] == chatOption {
+		other--
+	}
 	hasField := f.dialog.Kind == api.Question && f.dialog.Options[other-1] == "Other"
 	switch {
 	case f.takesText && answer.Pasted:
 		return agent.Submit(), nil
-	case f.takesText && !strings.HasSuffix(f.typed, ":") && f.typed != "":
+	case f.takesText && f.typed != "":
 		return agent.Step{}, agent.ErrHoldsText
 	case f.takesText && answer.Text != "":
 		return agent.Step{Paste: true}, nil
