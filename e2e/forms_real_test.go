@@ -19,8 +19,8 @@ import (
 	"baton/internal/testbed/agenthome"
 )
 
-// withForms gives an agent the MCP server whose tool asks for a form, and more flags.
-func withForms(r rig, flags ...string) rig {
+// withForms starts an agent with more flags, and with the MCP server whose tool asks for a form.
+func withForms(w *world, r rig, flags ...string) *worker {
 	prepare := r.prepare
 	r.prepare = func(w *world, name string) ([]string, func() []string) {
 		command, prompts := prepare(w, name)
@@ -33,7 +33,12 @@ func withForms(r rig, flags ...string) rig {
 		}
 		return append(command, flags...), prompts
 	}
-	return r
+	a := r.ready(w, "w")
+	// An agent takes prompts before its servers have connected.
+	w.eventually("the tool is there", func() bool {
+		return strings.Contains(a.completes("[[tool fill_form]][[say $result]]"), "no form was given")
+	})
+	return a
 }
 
 // appendTo adds to a file in the home.
@@ -143,7 +148,7 @@ func TestRealFormsAreAnsweredToTheEnd(t *testing.T) {
 	t.Parallel()
 	for _, r := range []rig{claude(agenthome.Options{}), codex(agenthome.Options{})} {
 		t.Run(r.kind, func(t *testing.T) {
-			a := withForms(r).ready(newWorld(t), "w")
+			a := withForms(newWorld(t), r)
 			answersInParts(a, r)
 			fillsInForms(a, r)
 		})
@@ -155,7 +160,7 @@ func TestRealFormsAreAnsweredInANarrowPaneWithoutColour(t *testing.T) {
 	for _, r := range []rig{claude(agenthome.Options{}), codex(agenthome.Options{})} {
 		t.Run(r.kind, func(t *testing.T) {
 			w := newWorld(t).with("NO_COLOR=1")
-			a := withForms(r).ready(w, "w")
+			a := withForms(w, r)
 			w.tmux("resize-window", "-t", a.pane, "-x", "44", "-y", "30")
 			fillsInForms(a, r)
 			asked := a.asks(words("[[run touch made]][[say ran]]"), api.Permission, "touch made", map[string]string{"claude": "Yes", "codex": "Yes, proceed (y)"}[r.kind])
@@ -168,7 +173,7 @@ func TestRealFormsAreAnsweredInANarrowPaneWithoutColour(t *testing.T) {
 
 func TestRealClaudeCodesFormsAreAnsweredForAScreenReader(t *testing.T) {
 	r := claude(agenthome.Options{})
-	a := withForms(r, "--ax-screen-reader").ready(newWorld(t), "w")
+	a := withForms(newWorld(t), r, "--ax-screen-reader")
 	answersInParts(a, r)
 	fillsInForms(a, r)
 	a.asks(words("[[run touch made]][[say ran]]"), api.Permission, "touch made", "Yes")
@@ -177,10 +182,10 @@ func TestRealClaudeCodesFormsAreAnsweredForAScreenReader(t *testing.T) {
 
 func TestRealCodexsDialogsAreAnsweredWithTheUsersKeys(t *testing.T) {
 	const keymap = `tui.keymap={composer={submit="ctrl-j"}, editor={insert_newline="enter"}, approval={approve="alt-y"}}`
-	a := withForms(codex(agenthome.Options{}), "-c", keymap).ready(newWorld(t), "w")
+	a := withForms(newWorld(t), codex(agenthome.Options{}), "-c", keymap)
 	a.asks(words(formPrompt("Pick a colour", `{"colour": {"type": "string"}}`)), api.Question, "Pick a colour")
 	a.has(a.filledIn(words("--answer", "teal")), "content.colour", "teal")
-	a.asks(words("[[run touch made]][[say ran]]"), api.Permission, "touch made", "Yes, proceed (alt+y)")
+	contains(t, a.ask("[[run touch made]][[say ran]]").exits(5).stderr, "(permission", "1. Yes, proceed (alt")
 	equal(t, "the reply", a.completes("--choose", "1"), "ran")
 }
 

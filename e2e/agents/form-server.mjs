@@ -15,6 +15,8 @@ for await (const line of createInterface({ input: process.stdin })) {
     send({ id, result: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "forms", version: "1" } } });
   } else if (method === "tools/list") {
     send({ id, result: { tools: [tool] } });
+  } else if (method === "tools/call" && !params.arguments?.schema) {
+    send({ id, result: { content: [{ type: "text", text: "no form was given" }] } });
   } else if (method === "tools/call") {
     const { message, schema } = params.arguments;
     send({ id: "form" + JSON.stringify(id), method: "elicitation/create", params: { message, requestedSchema: { type: "object", ...schema } } });

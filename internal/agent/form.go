@@ -93,7 +93,7 @@ func Submit() Step { return Step{Key: keys.Enter, Last: true} }
 
 // ConfirmKey is the key that a dialog's footer names for giving the answer, as in "ctrl+y to confirm". The user can bind another than Enter.
 func ConfirmKey(footer []screen.Row) keys.Key {
-	words := strings.Fields(strings.ReplaceAll(screen.Join(footer), " to ", " "))
+	words := strings.Fields(strings.NewReplacer(" to ", " ", " + ", "+").Replace(screen.Join(footer)))
 	for i := 1; i < len(words); i++ {
 		if !slices.Contains([]string{"submit", "confirm", "select"}, words[i]) {
 			continue

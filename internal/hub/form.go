@@ -165,13 +165,18 @@ func (h *Hub) pressPending(a *occupant, v *view, maySubmit bool) (agent.Form, ag
 	if !pending || step.Last && !maySubmit || !sleep(h.ctx, v.adapter().Traits().DialogGap) {
 		return form, step, false
 	}
-	now, err := h.look(h.ctx, a)
-	if err != nil || now.away() != "" {
+	now, unchanged, _ := h.awaitView(h.ctx, a, time.Second, func(now *view) bool {
+		shown, found := now.form()
+		if !found || shown.Part() != form.Part() {
+			return false
+		}
+		again, pending := shown.Pending()
+		return pending && again == step
+	})
+	if !unchanged || now.away() != "" {
 		return form, step, false
 	}
-	if shown, _ := now.form(); !reflect.DeepEqual(shown, form) {
-		return form, step, false
-	}
+	form, _ = now.form()
 	return form, step, h.write(now, step.Key.Bytes(now.pane.AppCursorKeys)) == nil
 }
 
