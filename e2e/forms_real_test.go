@@ -194,7 +194,8 @@ func TestRealCodexsPickersAndPlansAreAnswered(t *testing.T) {
 	equal(t, "the first reply", a.completes("[[say earlier]]"), "earlier")
 	a.asks(words("--raw", "/permissions"), api.Wall, "Permissions", "Ask for approval (current)", "Approve for me")
 	equal(t, "the reply to a choice that starts no turn", a.completes("--choose", "2"), "")
-	a.awaitScreen(a.pane, "updated to Approve for me")
+	equal(t, "the dialog after the choice", a.show("w").Blocked, nil)
+	a.awaitScreen(a.pane, "Approve for me")
 
 	a.ok("ask", "w", "--raw", "/plan")
 	plan := words("[[say <proposed_plan>\n1. Dig\n2. Plant\n</proposed_plan>]]")
