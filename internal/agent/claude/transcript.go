@@ -116,7 +116,7 @@ func (d *dialect) commandResult(text string) (steps []state.Observation) {
 	if fork, forked := tagged(text, "forked-skill-launch"); forked && !d.turn.at.IsZero() {
 		// A skill that runs in a subagent is recorded as a prompt, and that turn ends here.
 		launched = []state.Task{{ID: gjson.Get(fork, "agentId").Str}}
-	} else if command != "" && d.ranTurn != nil && d.ranTurn(d.commandAt) {
+	} else if command != "" && (len(launched) > 0 || d.ranTurn != nil && d.ranTurn(d.commandAt)) {
 		steps = append(steps, state.Observation{Kind: state.Prompted, Text: command})
 	} else {
 		return nil
