@@ -52,7 +52,8 @@ func (h *Hub) absorb(pane tmux.PaneID, signals []progstatus.Signal, chunk []byte
 			case progstatus.Titled:
 				a.passTitle(signal.Title)
 			case progstatus.Reported:
-				if believed && h.takeStatus(a, signal.Report) {
+				// An agent whose adapter has a better source may print a status that is not this pane's alone.
+				if believed && a.adapter().Traits().PrintsStatus && h.takeStatus(a, signal.Report) {
 					a.Tap.Length, a.Tap.Sum = len(chunk), crc32.ChecksumIEEE(chunk)
 				}
 			}

@@ -104,8 +104,9 @@ func (m *machine) corroborate(o Observation, before Level) {
 
 // sawWork holds an agent that has begun to work as in a turn, until narration names that or the status rests.
 func (m *machine) sawWork(o Observation, before Level) {
-	if m.Behind {
-		m.Behind = false
+	late := m.Behind && !m.Expecting && m.now.Sub(m.StoryAt) < staleStatus
+	m.Behind = false
+	if late {
 		return
 	}
 	m.Worked, m.Rested = true, false
