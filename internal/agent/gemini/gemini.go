@@ -26,7 +26,7 @@ type Adapter struct{ agent.Generic }
 func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
 		Kind:     "gemini",
-		Versions: agent.Versions{Oldest: "0.60.0", Newest: "0.72.0"},
+		Versions: agent.Versions{Oldest: "0.44.0", Newest: "0.72.0"},
 		Markers: []string{
 			"GEMINI_CLI", "GEMINI_CLI_IN_SHELL", "GEMINI_CLI_NESTED_SESSION", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_WORKTREE_HANDLED",
 			"GEMINI_CLI_ACTIVE_APPROVAL_MODE", "GEMINI_SESSION_ID", "GEMINI_PROJECT_DIR", "GEMINI_PLANS_DIR", "GEMINI_CWD",

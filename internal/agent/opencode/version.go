@@ -2,27 +2,36 @@ package opencode
 
 import (
 	"context"
-	"fmt"
 	"os/exec"
-	"slices"
+	"path/filepath"
 	"strings"
-	"time"
 
 	"baton/internal/agent"
 )
 
-// isVersion1 asks the program, which prints "1.19.5" or "opencode v2.2.5".
-func isVersion1(launch agent.Launch, program []string) (bool, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
-	defer cancel()
-	// env looks the program up on the launch's own PATH.
-	command := exec.CommandContext(ctx, "/usr/bin/env", slices.Concat(program, []string{"--version"})...)
-	command.Env = launch.Env
-	command.Dir = launch.Dir
-	command.WaitDelay = time.Second
-	out, err := command.Output()
-	if err != nil {
-		return false, fmt.Errorf("opencode did not tell its version: %w", err)
+// versionOf is the version that a launch will run. A script of the user's that is named opencode is asked for it.
+func versionOf(launch agent.Launch) agent.Version {
+	program := agent.ProgramOf(executableOf(launch), launch.Argv, launch.Dir)
+	if version := agent.VersionOf(program, launch.Env); version != "" {
+		return version
 	}
-	return !strings.HasPrefix(string(out), "opencode v"), nil
+	return agent.AskVersion(context.Background(), program, launch.Env)
+}
+
+// executableOf looks the command up on the launch's own PATH.
+func executableOf(launch agent.Launch) string {
+	dirs := filepath.SplitList(agent.Getenv(launch.Env, "PATH"))
+	if strings.Contains(launch.Argv[0], "/") {
+		dirs = []string{""}
+	}
+	for _, dir := range dirs {
+		path := filepath.Join(dir, launch.Argv[0])
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(launch.Dir, path)
+		}
+		if _, err := exec.LookPath(path); err == nil {
+			return path
+		}
+	}
+	return ""
 }

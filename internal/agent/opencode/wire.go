@@ -3,6 +3,7 @@ package opencode
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -25,12 +26,10 @@ const (
 
 // Wire adds a plugin, beside those of the user.
 func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
-	arguments, _ := argumentsOf(launch.Argv)
-	version1, err := isVersion1(launch, launch.Argv[:len(launch.Argv)-len(arguments)])
-	switch {
-	case err != nil:
-		return agent.Wiring{}, err
-	case version1:
+	switch version := versionOf(launch); {
+	case version == "":
+		return agent.Wiring{}, errors.New("opencode --version did not tell which plugin it takes: run `baton setup opencode`, which installs both")
+	case version.Before("2.0.0"):
 		return wireVersion1(launch)
 	}
 	return wireVersion2(launch)
