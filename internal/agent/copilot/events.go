@@ -224,7 +224,7 @@ func (d *dialect) settle(status session, now time.Time) (steps []state.Observati
 
 // finish ends the turn with the reply on offer.
 func (d *dialect) finish() []state.Observation {
-	return d.end(state.Observation{At: d.offeredAt, Kind: state.Finished, Reply: d.reply, Tasks: slices.Clone(d.tasks), ListsTasks: true})
+	return d.end(state.Observation{At: d.offeredAt, Stamp: d.offeredAt, Kind: state.Finished, Reply: d.reply, Tasks: slices.Clone(d.tasks), ListsTasks: true})
 }
 
 func (d *dialect) end(o state.Observation) []state.Observation {

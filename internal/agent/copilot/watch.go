@@ -146,7 +146,7 @@ func (w *watcher) follow() {
 	// What is left of the log has been told.
 	w.dialect = dialect{tasks: slices.Clone(w.Known().State.Tasks)}
 	if before.turning || before.announced.Keyed {
-		tell([]state.Observation{{Source: state.FromTranscript, Kind: state.Interrupted}})
+		tell([]state.Observation{{Stamp: time.Now(), Source: state.FromTranscript, Kind: state.Interrupted}})
 	}
 }
 
