@@ -90,6 +90,8 @@ const (
 type Launch struct {
 	Argv []string
 	Env  []string
+	// Version is the agent's, if that is known.
+	Version Version
 	// Dir is the folder that it starts in.
 	Dir string
 	// Baton is the path of the baton binary.

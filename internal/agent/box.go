@@ -225,7 +225,11 @@ func RuledBox(s screen.Screen, glyphs string) Box {
 		return Box{State: Hidden}
 	}
 	first, _ := firstRune(s.Rows[top+1].Text)
-	scrolled := bottom < len(s.Rows) && (first == ' ' || s.Rows[top+1].Text == "")
+	// A dialog can lie between two rules too, and is indented less.
+	outdented := func(row screen.Row) bool {
+		return strings.TrimSpace(row.Text) != "" && !strings.HasPrefix(row.Text, "  ")
+	}
+	scrolled := bottom < len(s.Rows) && !slices.ContainsFunc(s.Rows[top+1:bottom], outdented)
 	if !strings.ContainsRune(glyphs, first) && !scrolled {
 		return Box{State: Hidden}
 	}

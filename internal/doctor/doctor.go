@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"baton/internal/agent"
+	"baton/internal/agent/known"
 	"baton/internal/api"
 	"baton/internal/client"
 	"baton/internal/config"
@@ -76,8 +78,8 @@ func Examine(ctx context.Context, c *client.Client, env []string, version string
 }
 
 func failure(name string, err error) Check {
-	known := api.AsError(err)
-	return Check{name, Failed, known.Message, known.Hint}
+	cause := api.AsError(err)
+	return Check{name, Failed, cause.Message, cause.Hint}
 }
 
 func binary(c *client.Client, version string) Check {
@@ -153,8 +155,16 @@ func settings(dir string) Check {
 
 func wiring(ctx context.Context, machine setup.Machine, target string) Check {
 	check := Check{Name: "dots", Status: Warned}
+	remark := ""
 	if target != "tmux" {
-		check.Name, check.Detail = target, cmp.Or(setup.Version(ctx, target), "version unknown")+"; "
+		version := agent.AskVersion(ctx, target, nil)
+		check.Name, check.Detail = target, cmp.Or(string(version), "version unknown")+"; "
+		adapter, _ := known.ByKind(api.Kind(target))
+		tested := adapter.Traits().Versions
+		if tested.Refuses(version) {
+			return Check{target, Failed, tested.Remark(version), "upgrade " + target}
+		}
+		remark = tested.Remark(version)
 	}
 	plan, err := machine.Prepare(ctx, []string{target}, false)
 	switch {
@@ -170,6 +180,10 @@ func wiring(ctx context.Context, machine setup.Machine, target string) Check {
 		check.Detail, check.Fix = check.Detail+"its hooks await your review", setup.CodexReview
 	default:
 		check.Status, check.Detail = Passed, check.Detail+"set up"
+	}
+	if remark != "" {
+		check.Status, check.Detail = Warned, check.Detail+"; "+remark
+		check.Fix = cmp.Or(check.Fix, "if a message ends as unconfirmed or gap, use a version in that range, or upgrade baton")
 	}
 	return check
 }

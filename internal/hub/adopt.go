@@ -99,6 +99,7 @@ func (h *Hub) bind(pane tmux.Pane, process proc.Process, adapter api.Kind) (a *o
 		return nil
 	}
 	argv, cwd := proc.Args(process.PID), proc.Cwd(process.PID)
+	version := h.versionFor(pane.ID, process, adapter)
 	_ = h.update(func() {
 		a = h.byPane[pane.ID]
 		if a != nil && a.live() && (a.Root != root.ID || a.Bound && a.Process != process.ID && !a.hosts(process)) {
@@ -115,6 +116,9 @@ func (h *Hub) bind(pane tmux.Pane, process proc.Process, adapter api.Kind) (a *o
 			a.Plain, a.Cwd, a.Name, a.State.Phase = false, cwd, h.numberedName(a.Kind), state.Starting
 			h.claimName(a)
 			h.emit(a, journal.Event{Event: api.Event{Type: api.EventAdopted}})
+		}
+		if version != "" {
+			h.learnVersion(a, version)
 		}
 	})
 	if a == nil {

@@ -92,7 +92,7 @@ func (c *courier) step() (rest nap, tapped bool) {
 		r, tapped, blind = a.record, c.taps[a.Pane] != nil, a.dirty || c.awaitsTap(a)
 		flight, next, wanted = a.ledger.Flight(), a.ledger.Next(&a.State), a.awaitsReadiness()
 	})
-	if blind || !r.live() || r.Spawn.Token != "" && !r.Spawn.Launched {
+	if blind || !r.live() || r.tooOld() || r.Spawn.Token != "" && !r.Spawn.Launched {
 		return nap{}, tapped
 	}
 	rest = c.watchScreen(r, wanted, tapped)

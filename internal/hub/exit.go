@@ -24,7 +24,7 @@ func (h *Hub) watchProcess(a *occupant) {
 			h.died(a, process)
 		}
 	})
-	if a.recalling = false; a.Adapter != "" && launched {
+	if a.recalling = false; a.Adapter != "" && launched && !a.tooOld() {
 		h.watchFiles(ctx, a)
 	}
 }

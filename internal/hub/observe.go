@@ -11,7 +11,7 @@ import (
 
 // observe takes one observation through state, messages, events and waits. The lock must be held.
 func (h *Hub) observe(a *occupant, o state.Observation) {
-	if !a.live() {
+	if !a.live() || a.tooOld() && o.Kind != state.Exited {
 		return
 	}
 	if o.Kind == state.Named && a.ledger.Disowns(a.State.Turn, o.Text) {
@@ -195,7 +195,7 @@ func (r *record) hopelessAt() time.Time {
 	switch {
 	case r.State.Phase != state.Unknown || r.State.Dialog != nil:
 		return time.Time{}
-	case r.Spawn.Token == "" || r.atShell() || r.State.Turn > 0:
+	case r.Spawn.Token == "" || r.atShell() || r.tooOld() || r.State.Turn > 0:
 		return r.State.Since
 	}
 	return r.State.Since.Add(slowStart)

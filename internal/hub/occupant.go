@@ -34,10 +34,11 @@ type record struct {
 	Name string          `json:"name"`
 	Kind api.Kind        `json:"kind,omitempty"`
 	// Adapter is the kind whose adapter serves it, if not the generic one.
-	Adapter api.Kind  `json:"adapter,omitempty"`
-	Born    time.Time `json:"born"`
-	Cwd     string    `json:"cwd,omitempty"`
-	Notes   []string  `json:"notes,omitempty"`
+	Adapter api.Kind      `json:"adapter,omitempty"`
+	Version agent.Version `json:"version,omitempty"`
+	Born    time.Time     `json:"born"`
+	Cwd     string        `json:"cwd,omitempty"`
+	Notes   []string      `json:"notes,omitempty"`
 	// Plain marks a pane that holds no agent, and is tracked because it was a target.
 	Plain   bool `json:"plain,omitempty"`
 	Removed bool `json:"removed,omitempty"`
@@ -66,8 +67,6 @@ type record struct {
 
 	Pastes pasteMode  `json:"pastes,omitempty"`
 	Rest   agent.Rest `json:"rest,omitzero"`
-	// Unfamiliar is set if the adapter does not recognise this version's screen.
-	Unfamiliar bool `json:"unfamiliar,omitempty"`
 	// Echoes is set once a program that does not report has shown that it takes input, and Typed once it was given some.
 	Echoes bool `json:"echoes,omitempty"`
 	Typed  bool `json:"typed,omitempty"`
@@ -141,13 +140,10 @@ func (r *record) adapter() agent.Adapter {
 
 // reader is the adapter that can read its screen.
 func (r *record) reader() agent.Adapter {
-	if r.Unfamiliar {
-		return agent.Generic{}
-	}
 	return r.adapter()
 }
 
-func (r *record) familiar() bool { return r.adapter().Traits().KnownScreen && !r.Unfamiliar }
+func (r *record) familiar() bool { return r.adapter().Traits().KnownScreen }
 
 func (r *record) note(text string) {
 	if !slices.Contains(r.Notes, text) {
@@ -218,6 +214,8 @@ func (h *Hub) summaryOf(a *occupant) *api.Agent {
 func (r *record) target(away string) delivery.Target {
 	t := delivery.Target{Name: r.Name, Agent: r.State, Away: away}
 	switch {
+	case r.tooOld():
+		t.Doubt = r.unfollowable().Error()
 	case r.atShell():
 		t.Doubt = r.Name + " is at a shell prompt"
 	case r.followsOption() && r.Option.Inherited:

@@ -160,6 +160,7 @@ func (h *Hub) openFor(caller api.Caller, r api.SpawnRequest, plan launch.Plan, p
 		record.Spawn, record.State.Replies = spawned{Token: r.Token, Keep: r.Keep, Depth: 1}, record.adapter().Traits().Replies
 		record.Spawn.Wraps, record.Spawn.Scripted = plan.Wraps, plan.Scripted
 		record.State.LaunchPrompt = agent.StartsWithPrompt(record.adapter(), plan.Unwired.Args)
+		record.setVersion(plan.Version)
 		if record.Shell = proc.ShellModeOf(r.Command); record.atShell() {
 			record.State.Phase = state.Unknown
 		}

@@ -75,6 +75,9 @@ func (h *Hub) goalFor(ctx context.Context, caller api.Caller, target string, w *
 		h.listen(g.agent)
 	}
 	r := h.peek(g.agent)
+	if r.tooOld() && r.live() && !w.forExit() {
+		return g, r.unfollowable()
+	}
 	w.pinned = append(w.pinned, make([]string, index+1-len(w.pinned))...)
 	if w.pinned[index] = string(r.ID); w.Ready {
 		err = checkProbeable(r)

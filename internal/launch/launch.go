@@ -18,6 +18,7 @@ import (
 type Plan struct {
 	Program api.Program
 	Adapter api.Kind
+	Version agent.Version
 	Wiring  agent.Wiring
 	// Unwired is the command as the user gave it, for a version of the agent that rejects the wiring.
 	Unwired api.Program
@@ -51,11 +52,18 @@ func Wire(program api.Program, baton, assets string) Plan {
 		wraps := role == agent.Stranger && (namesAgent(strings.Join(program.Args, " ")) || scripted && namesAgent(script))
 		return Plan{Program: program, Wraps: wraps}
 	}
-	wiring, err := adapter.Wire(agent.Launch{Argv: program.Args, Env: program.Env, Dir: program.Dir, Baton: baton, Assets: assets})
+	var version agent.Version
+	if adapter.Traits().Versions.Oldest != "" {
+		version = agent.VersionOf(agent.ProgramOf(program.Path, program.Args, program.Dir), program.Env)
+	}
+	if adapter.Traits().Versions.Refuses(version) {
+		return Plan{Program: program, Adapter: adapter.Traits().Kind, Version: version, Unwired: program}
+	}
+	wiring, err := adapter.Wire(agent.Launch{Argv: program.Args, Env: program.Env, Version: version, Dir: program.Dir, Baton: baton, Assets: assets})
 	if err != nil {
 		wiring = agent.Wiring{Argv: program.Args, Notes: []string{"it runs without baton's hooks: " + err.Error()}}
 	}
-	plan := Plan{Program: program, Adapter: adapter.Traits().Kind, Wiring: wiring, Unwired: program, Scripted: scripted}
+	plan := Plan{Program: program, Adapter: adapter.Traits().Kind, Version: version, Wiring: wiring, Unwired: program, Scripted: scripted}
 	plan.Program.Args, plan.Program.Env = wiring.Argv, slices.Concat(program.Env, wiring.Env)
 	return plan
 }

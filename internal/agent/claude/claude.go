@@ -18,7 +18,7 @@ type Adapter struct{ agent.Generic }
 func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
 		Kind:     "claude",
-		Versions: agent.Versions{Oldest: "2.1.201", Newest: "2.1.358"},
+		Versions: agent.Versions{Oldest: "2.1.201", Newest: "2.1.358", RefuseOlder: true},
 		Markers: []string{
 			"CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_PLUGIN_*", "AI_AGENT",
 			"CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_MESSAGING_*", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH",
@@ -45,12 +45,14 @@ func (Adapter) Role(argv []string) agent.Role {
 	}
 	subcommands := []string{
 		"mcp", "plugin", "plugins", "config", "doctor", "update", "upgrade", "install", "auth", "setup-token",
-		"agents", "gateway", "import", "logs", "purge", "ultrareview",
+		"agents", "gateway", "import", "logs", "purge", "ultrareview", "accept-program", "auto-mode", "respawn", "rm", "stop", "kill",
 	}
-	flags := []string{"-p", "--print", "-h", "--help", "-v", "--version"}
+	flags := []string{"-p", "--print", "--bg", "--background", "-h", "--help", "-v", "--version"}
 	switch {
 	case !ours:
 		return agent.Stranger
+	case len(arguments) > 0 && arguments[0] == "daemon", slices.Contains(arguments, "--bg-pty-host"):
+		return agent.Shared
 	case len(arguments) > 0 && slices.Contains(subcommands, arguments[0]),
 		slices.ContainsFunc(arguments, func(argument string) bool { return slices.Contains(flags, argument) }):
 		return agent.Headless

@@ -23,10 +23,13 @@ type mcpServer struct {
 }
 
 // Wire adds a plugin with the hooks, the MCP server and the skill. Unlike --settings, plugins add up
-// with the user's own, keep their names apart, and a version that lacks one of the events ignores it.
+// with the user's own and keep their names apart, and an event that a version lacks does not stop its start.
 func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 	events := map[string][]hookGroup{}
 	for _, event := range HookEvents() {
+		if event == "Interrupt" && launch.Version.Before("2.1.335") {
+			continue // an event that it does not know can cost the plugin all its hooks
+		}
 		events[event] = []hookGroup{{Hooks: []hookCommand{{Type: "command", Command: "exec " + launch.HookLine("claude"), Timeout: 5}}}}
 	}
 	hooks, err := json.Marshal(map[string]map[string][]hookGroup{"hooks": events})

@@ -18,7 +18,7 @@ type Adapter struct{ agent.Generic }
 func (Adapter) Traits() agent.Traits {
 	return agent.Traits{
 		Kind:     "codex",
-		Versions: agent.Versions{Oldest: "0.142.5", Newest: "0.177.4"},
+		Versions: agent.Versions{Oldest: "0.142.5", Newest: "0.177.4", RefuseOlder: true},
 		Markers: []string{
 			"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_VERSION", "CODEX_CI", "CODEX_TOOL_CALL_ID", "CODEX_PERMISSION_PROFILE",
 			"CODEX_SANDBOX*", "CODEX_MANAGED_*", "CODEX_APPLY_PATCH_*",
@@ -61,15 +61,13 @@ func (Adapter) Role(argv []string) agent.Role {
 	return agent.Interactive
 }
 
-// HookEvent is a hook under its two spellings. Matcher limits it to some tools.
+// HookEvent is a hook under its two spellings.
 type HookEvent struct{ Name, Key, Matcher string }
 
-// HookEvents are the hooks that baton listens to. Approvals, questions and errors come by OSC 7501.
+// HookEvents are the hooks that baton listens to. Turns come from the rollout, and dialogs by the status.
 func HookEvents() []HookEvent {
 	return []HookEvent{
-		{"UserPromptSubmit", "user_prompt_submit", ""}, {"PermissionRequest", "permission_request", ""}, {"Stop", "stop", ""},
-		{"Interrupt", "interrupt", ""}, {"SubagentStart", "subagent_start", ""}, {"SubagentStop", "subagent_stop", ""},
-		// SubagentStart comes once the subagent runs, which can be after its parent's Stop.
-		{"PostToolUse", "post_tool_use", ".*spawn_agent"},
+		{Name: "UserPromptSubmit", Key: "user_prompt_submit"}, {Name: "PermissionRequest", Key: "permission_request"},
+		{Name: "Interrupt", Key: "interrupt"}, {Name: "SubagentStart", Key: "subagent_start"}, {Name: "SubagentStop", Key: "subagent_stop"},
 	}
 }

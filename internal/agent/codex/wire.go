@@ -19,7 +19,7 @@ func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 	arguments, _ := agent.Arguments(launch.Argv, "codex")
 	wiring := agent.Wiring{Words: []string{"--no-daemon", "hooks.", "mcp_servers.baton", "'-c'"}}
 	var flags []string
-	if !slices.Contains(arguments, "--no-daemon") {
+	if !slices.Contains(arguments, "--no-daemon") && !launch.Version.Before("0.156.0") {
 		flags = append(flags, "--no-daemon")
 	}
 	if slices.ContainsFunc(arguments, setsHooks) {
@@ -49,9 +49,6 @@ func hookFlags(command string) []string {
 	var flags, trusted []string
 	for _, event := range HookEvents() {
 		group := fmt.Sprintf(`hooks=[{type="command",command=%s,timeout=%d}]`, quote(command), hookTimeoutSeconds)
-		if event.Matcher != "" {
-			group += fmt.Sprintf(",matcher=%s", quote(event.Matcher))
-		}
 		flags = append(flags, "-c", "hooks."+event.Name+"=[{"+group+"}]")
 		trusted = append(trusted, fmt.Sprintf(`"/<session-flags>/config.toml:%s:0:0"={trusted_hash="%s"}`, event.Key, TrustHash(event, command, hookTimeoutSeconds)))
 	}
@@ -61,9 +58,6 @@ func hookFlags(command string) []string {
 // TrustHash is how Codex identifies a hook that the user has reviewed: a hash of its JSON with sorted keys.
 func TrustHash(event HookEvent, command string, timeoutSeconds int) string {
 	identity := fmt.Sprintf(`"event_name":"%s","hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]`, event.Key, quote(command), timeoutSeconds)
-	if event.Matcher != "" {
-		identity += fmt.Sprintf(`,"matcher":%s`, quote(event.Matcher))
-	}
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte("{"+identity+"}")))
 }
 
