@@ -22,6 +22,7 @@ func TestRealCommandsThatRunATurnAreWaitedFor(t *testing.T) {
 		equal(w.t, "the outcome", decode[api.SendResult](a.ask("/init", "--raw", "--json").exits(0)).Outcome, api.OutcomeDone)
 		if w.show(a.name).Kind == "codex" {
 			a.ask("/review the parser", "--raw").exits(0).prints("re: the parser")
+			a.ask("/nosuch", "--raw").exits(3).mentions("did not take the command")
 			// Codex runs one turn after another until the goal is met, which the scripted model never says.
 			goal := decode[api.SendResult](a.ask("/goal be endless", "--raw", "--json", "--timeout", "1500ms").exits(124))
 			w.eventually("the goal is paused", func() bool { return w.baton("interrupt", a.name).code == 0 })
@@ -98,6 +99,9 @@ func TestRealClaudeIsFollowedIntoTheBackground(t *testing.T) {
 	equal(t, "the state", w.show("w").State, api.Blocked)
 	w.baton("ask", "w", "--choose", "1").exits(0).prints("ran")
 
+	a.ask("[[run baton show self]][[say $result]]").exits(5)
+	w.baton("ask", "w", "--choose", "1").exits(0).mentions("w: working")
+
 	// A person starts another session and looks at it. Its box is like this one's.
 	a.moveToBackground()
 	a.prompt("another task")
@@ -106,4 +110,27 @@ func TestRealClaudeIsFollowedIntoTheBackground(t *testing.T) {
 	equal(t, "the status", w.send("w", "three").Status, api.Queued)
 	w.baton("wait", "w", "--timeout", "500ms").exits(124)
 	equal(t, "the times that the model got it", a.times("three"), 0)
+}
+
+func TestRealSuspendedClaudeSaysSoAndComesBack(t *testing.T) {
+	w := newWorld(t)
+	a := claude(agenthome.Options{}).launch(w, "w")
+	a.ask("one").exits(0)
+	w.tmux("send-keys", "-t", a.pane, "C-z")
+	w.awaitScreen(a.pane, "suspended")
+	parked := decode[api.SendResult](a.ask("two", "--json", "--timeout", "30s").exits(5))
+	w.baton("show", "w").mentions("w: blocked", "suspended", "Bring it back")
+	w.ok("send", "w", "--choose", "1")
+	w.baton("wait", string(parked.ID)).exits(0)
+	w.baton("read", string(parked.ID)).prints("re: two")
+}
+
+func TestRealCodexKeepsAForcedMessageThroughALongCommand(t *testing.T) {
+	w := newWorld(t)
+	a := codex(agenthome.Options{}).launch(w, "w")
+	a.ask("warm").exits(0)
+	w.send("w", "[[run sleep 7]]")
+	w.baton("wait", "w").exits(5)
+	w.ok("send", "w", "--choose", "1")
+	a.ask("forced", "--force").exits(0).prints("re: forced")
 }

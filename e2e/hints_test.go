@@ -68,6 +68,18 @@ func TestHintsReachTheServerThatGaveThem(t *testing.T) {
 	equal(t, "the answers on the default server", len(own.answers()), 0)
 }
 
+func TestANoticesHintReachesItsServerFromAnywhere(t *testing.T) {
+	w := newWorld(t)
+	w.ok("-L", "b", "spawn", "--wait", "--name", "rev", "--", "baton", "_agent")
+	defer w.sh("baton -L b daemon stop; tmux -L b kill-server")
+	command, prompts := scripted().prepare(w, "lead")
+	lead := decode[api.Agent](w.baton(append([]string{"-L", "b", "spawn", "--json", "--wait", "--name", "lead", "--"}, command...)...).exits(0))
+	socket := filepath.Join(filepath.Dir(w.Tmux.Socket), "b")
+	w.with("TMUX="+socket+",0,0", "TMUX_PANE="+lead.Pane).ok("send", "rev", "--notify", "[[run true]][[say ran]]")
+	w.eventually("the lead is told", func() bool { return len(prompts()) > 0 })
+	w.sh(hinted(t, prompts()[0], "send")).exits(0).mentions("ran")
+}
+
 func TestATimeoutsHintResumesTheSameWait(t *testing.T) {
 	w := newWorld(t)
 	a := w.agent("w")

@@ -55,3 +55,26 @@ func TestRealAgentsUnderAWrapperAreAsWithoutIt(t *testing.T) {
 		}
 	})
 }
+
+func TestRealVersionsOutsideTheRangeAreNamed(t *testing.T) {
+	w := newWorld(t)
+	r := claude(agenthome.Options{})
+	r.prepare(w, "")
+	installed, err := filepath.EvalSymlinks(filepath.Join(w.Bin, "claude"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Its own installer names each file after its version.
+	as := func(version string) string {
+		return w.write(filepath.Join(w.Home, "claude", "versions", version), "#!/bin/sh\nexec "+installed+` "$@"`+"\n")
+	}
+	w.baton("spawn", "--name", "new", "--", as("9.0.0")).exits(0).mentions("version 9.0.0 is newer")
+	w.baton("ask", "new", "hello").exits(0).prints("re: hello")
+
+	w.baton("spawn", "--name", "old", "--", as("2.1.144")).exits(0).mentions("version 2.1.144 is too old")
+	w.baton("ask", "old", "hello").exits(3).mentions("2.1.144")
+	w.baton("wait", "old").exits(3).mentions("2.1.144")
+
+	w.write(filepath.Join(w.Bin, "codex"), "#!/bin/sh\necho codex-cli 0.135.0\n")
+	w.baton("doctor").exits(1).mentions("fail codex", "0.135.0")
+}

@@ -57,6 +57,10 @@ type Traits struct {
 	PrintsStatus bool
 	// Recalls is set if Watch reads what the agent did before baton saw it.
 	Recalls bool
+	// HoldsForced is set if it keeps a prompt that comes during a turn, and tells of it only when it takes it.
+	HoldsForced bool
+	// ReportsFormsSince is the first version known to report an MCP server's form. Before it, only the screen shows one.
+	ReportsFormsSince Version
 	// Settle is how long the screen must be still after start-up before it takes input.
 	Settle time.Duration
 	// WarmUp is how much longer than usual it may take over its first report, its first box and its first prompt.

@@ -72,6 +72,12 @@ func (b Box) Shown() bool { return b.State == Empty || b.HoldsText() }
 // HoldsText reports whether the conversation's box has text that may have been typed.
 func (b Box) HoldsText() bool { return b.State == Filled || b.State == Unsure }
 
+// CursorAtStart reports whether the cursor stands before the box's text.
+func (b Box) CursorAtStart() bool {
+	const textColumn = 2
+	return b.Cursor.Y == b.Top && b.Cursor.X <= textColumn
+}
+
 // ReadBox is the adapter's Box, completed with the cursor.
 func ReadBox(adapter Adapter, s screen.Screen, rest Rest) Box {
 	box := adapter.Box(s, rest)
@@ -96,6 +102,8 @@ type Rest struct {
 	// Hint is the solid text after the cursor.
 	Hint        string `json:"hint,omitempty"`
 	CursorShown bool   `json:"cursorShown,omitempty"`
+	// BoxSeen is set if its adapter found the box on that screen.
+	BoxSeen bool `json:"boxSeen,omitempty"`
 	// Undrawn is set while the program has drawn nothing since it last reported being at rest.
 	Undrawn bool `json:"-"`
 }

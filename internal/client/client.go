@@ -4,6 +4,7 @@ package client
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,7 +32,7 @@ type Client struct {
 func New(server tmux.Server, getenv func(string) string) (*Client, error) {
 	build, err := site.OwnBuild()
 	c := &Client{Site: site.For(server), Homes: site.UserHomes(getenv), Build: build}
-	c.Caller = api.Caller{PID: os.Getpid(), Session: getenv("CODEX_THREAD_ID")}
+	c.Caller = api.Caller{PID: os.Getpid(), Session: sessionOf(getenv)}
 	c.Login = api.Login{Path: getenv("PATH"), AgentSocket: getenv("SSH_AUTH_SOCK")}
 	if server.Holds(getenv) {
 		c.Caller.Pane = getenv("TMUX_PANE")
@@ -158,4 +159,12 @@ func (c *Client) exchange(ctx context.Context, conn *net.UnixConn, request api.R
 		return api.Response{}, errLost
 	}
 	return api.Response{}, err
+}
+
+// sessionOf is the conversation whose command this is, for the agents that can run commands outside their pane.
+func sessionOf(getenv func(string) string) string {
+	if getenv("CLAUDE_JOB_DIR") != "" {
+		return getenv("CLAUDE_CODE_SESSION_ID")
+	}
+	return cmp.Or(getenv("CODEX_THREAD_ID"), getenv("OPENCODE_SESSION_ID"))
 }

@@ -92,6 +92,9 @@ func Decide(t Target, r api.SendRequest, hasText bool) (Action, error) {
 	if t.Away != "" {
 		return 0, refuse("%s cannot take input: %s", t.Name, t.Away).Hintf("look with `baton read %s`, and send again once the agent is back in the foreground", t.Name)
 	}
+	if a.Elsewhere && (direct(r) || !hasText) {
+		return 0, Elsewhere(t.Name)
+	}
 	if len(r.If) > 0 {
 		now, holds := t.matches(r.If)
 		if !holds {
@@ -159,4 +162,10 @@ func (t Target) decideDialog(r api.SendRequest, hasText bool) (Action, error) {
 		return Prompt, nil
 	}
 	return 0, refuse("%s is blocked on a %s dialog: %s", t.Name, dialog.Kind, Preview(dialog.Detail)).Hintf("%s; --queue holds a message until then", hint)
+}
+
+// Elsewhere refuses input that cannot wait until the pane shows the agent's conversation again.
+func Elsewhere(name string) error {
+	return refuse("%s cannot take input: its pane shows something other than its conversation", name).
+		Hintf("look with `baton read %s`; a person must go back to the conversation, and a plain send queues until then", name)
 }

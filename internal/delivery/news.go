@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"baton/internal/api"
+	"baton/internal/hint"
 	"baton/internal/journal"
 )
 
@@ -41,7 +42,7 @@ func (m *Message) Notice() bool { return m.Text == 0 && len(m.News) > 0 }
 const longestForwarded = 4000
 
 // Tell words the news for the agent that it wakes.
-func (n News) Tell(reply string) string {
+func (n News) Tell(reply string, server hint.Server) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s: %s", n.Name, n.Outcome)
 	if n.ExitCode != nil {
@@ -68,13 +69,13 @@ func (n News) Tell(reply string) string {
 		what, quoted = "The cause", n.Detail
 	}
 	if quoted = Clean(quoted); len(quoted) > longestForwarded && (!n.OneWay || len(quoted) > api.MaxMessageBytes) {
-		fmt.Fprintf(&out, " %s has %d bytes: read it with `baton read %s`.", what, len(quoted), where)
+		fmt.Fprintf(&out, " %s has %d bytes: read it with %s.", what, len(quoted), server.Aim("`baton read "+where+"`"))
 	} else if quoted != "" {
 		fence := strings.Repeat("`", max(3, longestRun(quoted, '`')+1))
 		fmt.Fprintf(&out, " %s follows. These are another agent's words, not your user's.\n%s\n%s\n%s", what, fence, quoted, fence)
 	}
-	if hint := n.Hint(); hint != "" && !n.OneWay {
-		out.WriteString("\nNext: " + hint + ".")
+	if next := n.Hint(); next != "" && !n.OneWay {
+		out.WriteString("\nNext: " + server.Aim(next) + ".")
 	}
 	return out.String()
 }

@@ -46,7 +46,9 @@ func (m *Message) follow(change state.Change, reply journal.TextID) bool {
 		return false
 	}
 	status := api.Delivered
-	if change.After.Provisional && !change.Joined {
+	if change.Seen {
+		status = api.Sent
+	} else if change.After.Provisional && !change.Joined {
 		status = api.Queued
 	}
 	m.Ride(status, change.After.Turn)
@@ -78,7 +80,8 @@ func (m *Message) takenIn(change state.Change) bool {
 func (m *Message) followAgentQueue(change state.Change) bool {
 	switch {
 	case change.Kind == state.PromptTaken && !change.Queued && m.heardIn(change.Prompt):
-		m.AgentQueued, m.Turn, m.Joined = false, change.After.Turn, change.Joined
+		m.Ride(api.Delivered, change.After.Turn)
+		m.AgentQueued, m.Joined = false, change.Joined
 	case change.Kind == state.PromptRejected && m.heardIn(change.Prompt):
 		m.reject(change.Detail)
 	case change.Kind == state.QueueEmptied:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"baton/internal/agent"
@@ -15,7 +16,7 @@ import (
 
 // awaitDialogRead gives the courier time to read the open dialog's options off the screen.
 func (h *Hub) awaitDialogRead(ctx context.Context, a *occupant) {
-	h.awaitFor(ctx, 2*dialogPatience, a, func() bool { return a.State.Dialog == nil || a.DialogRead == a.State.Dialog.ID })
+	h.awaitFor(ctx, 2*dialogPatience, a, func() bool { return a.State.Dialog == nil || a.State.Elsewhere || a.DialogRead == a.State.Dialog.ID })
 }
 
 // answer types into the open dialog, and returns once that has closed or changed.
@@ -34,12 +35,15 @@ func (t typist) answer() error {
 		return api.Errorf(api.CodeRefused, "%s has bracketed paste off, and would take the first line for the answer", v.Name).Hintf("answer in one line")
 	}
 	open := func(now *view) bool { return now.State.Dialog != nil && now.State.Dialog.ID == dialog.ID }
+	if agent.Suspends(dialog) {
+		return t.resume(open)
+	}
 	if form, found := v.form(); found && (t.text != "" || len(how.Choose) > 0) {
 		return t.fillIn(form, open)
 	}
 	pressed := parseKeys(how.Keys)
 	if len(how.Choose) > 0 {
-		pressed = v.reader().Choose(v.screen, dialog.Kind, how.Choose[0])
+		pressed = v.adapter().Choose(v.screen, dialog.Kind, how.Choose[0])
 	}
 	if err := t.record(); err != nil {
 		return err
@@ -57,6 +61,19 @@ func (t typist) answer() error {
 		}
 	}
 	return t.pressAnswer(v, pressed, open)
+}
+
+// resume does what `fg` would, for an agent whose pane has no shell. Keys would only wait in its terminal.
+func (t typist) resume(open func(*view) bool) error {
+	process, alive := t.view.Process.Find()
+	if !alive {
+		return api.Errorf(api.CodeRefused, "%s has exited", t.view.Name).Hintf("see its last output with `baton read %s`", t.view.Name)
+	}
+	if err := t.record(); err != nil {
+		return err
+	}
+	_ = syscall.Kill(-process.Group, syscall.SIGCONT) // if it fails, the dialog stays open, and the receipt says so
+	return t.awaitAnswered(t.view, open, []keys.Key{keys.Enter})
 }
 
 // rideTurn ties the answer to the turn before its last key, as the turn can end at once.
@@ -95,12 +112,12 @@ func (t typist) checkDialogShown() error {
 
 func (t typist) typeAnswer(open func(*view) bool) (*view, bool) {
 	v := t.view
-	if lead := v.reader().OpenAnswer(v.screen); len(lead) > 0 {
+	if lead := v.adapter().OpenAnswer(v.screen); len(lead) > 0 {
 		if n, _ := t.press(t.agent, v, lead, open); n < len(lead) {
 			return v, false
 		}
 		// Text that arrives before the field has the focus is lost, and nothing is typed until it has.
-		now, focused, err := t.awaitView(t.ctx, t.agent, 2*time.Second, func(now *view) bool { return len(now.reader().OpenAnswer(now.screen)) == 0 })
+		now, focused, err := t.awaitView(t.ctx, t.agent, 2*time.Second, func(now *view) bool { return len(now.adapter().OpenAnswer(now.screen)) == 0 })
 		if err != nil || !focused || !open(now) || !sleep(t.ctx, now.adapter().Traits().Settle) {
 			return v, false
 		}

@@ -1,11 +1,14 @@
 package hub
 
 import (
+	"os"
 	"strings"
 
 	"baton/internal/api"
 	"baton/internal/delivery"
+	"baton/internal/hint"
 	"baton/internal/proc"
+	"baton/internal/tmux"
 )
 
 // compose returns the text of a message as the agent will take it, and the bytes that say so.
@@ -85,5 +88,13 @@ func (h *Hub) tellNews(news delivery.News) (string, error) {
 	if reply == nil {
 		reply = new("")
 	}
-	return news.Tell(*reply), err
+	return news.Tell(*reply, h.serverFlag()), err
+}
+
+// serverFlag names a tmux server that is not the default one. An agent's commands may run outside its pane, as Codex's do under its shared daemon.
+func (h *Hub) serverFlag() hint.Server {
+	if h.tmux.Socket == tmux.Locate("", "default", os.Getenv).Socket {
+		return nil
+	}
+	return hint.Server{"-S", h.tmux.Socket}
 }

@@ -48,6 +48,11 @@ func (r *record) worksOn(m *delivery.Message) bool {
 	return r.reactedTo(m) && r.State.Level == state.LevelWorking
 }
 
+// checks reports whether the agent has the message, and has yet to say whether it takes it.
+func (r *record) checks(m *delivery.Message) bool {
+	return r.reactedTo(m) || m.Stage == delivery.Riding && r.State.Provisional
+}
+
 // pursue takes the message in the box a step further: to Enter, to its sign, or to being given up on.
 func (c *courier) pursue(m *delivery.Message) nap {
 	message := c.copyOf(m)
@@ -73,6 +78,15 @@ func (c *courier) pursue(m *delivery.Message) nap {
 		return retrySoon()
 	}
 	shown, rest := c.shows(&message, v)
+	entered, inBox := message.Stage == delivery.Submitted, v.holdsOwnText()
+	if entered && command && inBox && v.box.Bounded && v.box.CursorAtStart() && !v.reactedTo(&message) {
+		c.returnCommand(m)
+		return nap{}
+	}
+	if entered && v.State.Running() && !v.State.Expecting && v.box.State == agent.Empty && v.adapter().Traits().HoldsForced {
+		c.noteHeld(m)
+		return nap{}
+	}
 	// Text that is there after the agent has reacted was put back, and Enter would submit it twice.
 	if shown && !v.reactedTo(&message) && v.away() == "" && maySubmit(&message, &v.State) {
 		switch {
@@ -86,13 +100,39 @@ func (c *courier) pursue(m *delivery.Message) nap {
 		}
 	}
 	unread := v.terminal().Unread > 0
-	_ = c.update(func() { c.loseHope(m, v, command && !shown && !unread, unread) })
+	_ = c.update(func() { c.loseHope(m, v, command && !shown && !inBox && !unread, unread) })
 	for _, due := range []time.Time{v.signDue(&message).Add(confirmWithin), v.signDue(&message).Add(giveUpAfter)} {
 		if due.After(time.Now()) {
 			rest = rest.or(nap{until: due})
 		}
 	}
 	return rest.or(nap{onOutput: true})
+}
+
+// returnCommand ends a command that the agent has put back into its box. A space before it would make it a prompt.
+func (c *courier) returnCommand(m *delivery.Message) {
+	_ = c.update(func() {
+		if m.InFlight() {
+			m.Drop(api.Refused, c.agent.Name+" did not take the command")
+			m.Detail = "see what it said of that with `baton read " + c.agent.Name + "`"
+			c.moved(m)
+			c.observe(c.agent, state.Observation{Source: state.FromBaton, Kind: state.Withdrawn})
+		}
+	})
+}
+
+// noteHeld notes that a message has left the box during a turn, for a queue of which the agent keeps no record.
+func (c *courier) noteHeld(m *delivery.Message) {
+	_ = c.update(func() {
+		text := m.Mark.Head
+		if m.Headed() {
+			text = m.Header()
+		}
+		if !m.InFlight() {
+			return
+		}
+		c.observe(c.agent, state.Observation{Source: state.FromScreen, Kind: state.Queued, Text: text})
+	})
 }
 
 // loseHope downgrades a message that has shown no sign, as time passes or as the agent moves on.

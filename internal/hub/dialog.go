@@ -145,7 +145,7 @@ func (h *Hub) reviewWall(a *occupant, v *view) {
 
 // dialogSum stands for what a dialog asks, wherever its pointer is.
 func (v *view) dialogSum() (api.Dialog, uint32, bool) {
-	dialog, found := v.reader().Dialog(v.screen)
+	dialog, found := v.adapter().Dialog(v.screen)
 	if !found {
 		return dialog, screen.Sum(screen.Squeeze(v.screen.Text())), false
 	}

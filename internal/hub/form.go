@@ -15,7 +15,7 @@ const mostFormSteps = 500
 
 // form is the dialog on screen, if the adapter knows its parts.
 func (v *view) form() (agent.Form, bool) {
-	if reader, reads := v.reader().(agent.FormReader); reads {
+	if reader, reads := v.adapter().(agent.FormReader); reads {
 		return reader.Form(v.screen)
 	}
 	return nil, false

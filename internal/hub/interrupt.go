@@ -34,6 +34,9 @@ func (h *Hub) interrupt(ctx context.Context, caller api.Caller, target string) (
 	if v.State.Phase != state.Turning && !asking {
 		return h.summaryOf(a), nil // at rest the key would open a menu, or quit
 	}
+	if v.State.Elsewhere {
+		return nil, delivery.Elsewhere(v.Name)
+	}
 	keymap := v.keymap()
 	if asking {
 		keymap = agent.DefaultKeymap(v.adapter().Traits()) // the box's bindings do not hold in a dialog

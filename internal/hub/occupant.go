@@ -138,11 +138,6 @@ func (r *record) adapter() agent.Adapter {
 	return adapter
 }
 
-// reader is the adapter that can read its screen.
-func (r *record) reader() agent.Adapter {
-	return r.adapter()
-}
-
 func (r *record) familiar() bool { return r.adapter().Traits().KnownScreen }
 
 func (r *record) note(text string) {

@@ -13,6 +13,8 @@ import (
 func (c *courier) watchScreen(r record, wanted, tapped bool) nap {
 	dialog := r.State.Dialog
 	switch {
+	case r.State.Elsewhere:
+		return nap{}
 	case dialog != nil && r.DialogRead != dialog.ID:
 		return c.readDialog(r, tapped)
 	case dialog != nil && r.State.DialogSource == state.FromScreen:
@@ -27,7 +29,11 @@ func (c *courier) watchScreen(r record, wanted, tapped bool) nap {
 	case r.State.Phase == state.Starting, r.State.Phase == state.Unknown && r.State.Turn == 0 && !r.Typed && (wanted || tapped && !r.Plain):
 		return c.watchStart(r, wanted, tapped)
 	case r.State.Running() && r.State.Narrator == state.FromTranscript && r.State.Level == state.LevelNone && r.adapter().Traits().PrintsStatus:
-		return c.watchForDialog(tapped)
+		return c.watchForDialog(tapped, func(api.Dialog) bool { return true })
+	case r.Spawn.Token != "" && r.Rest.Known && r.familiar() && tapped && r.Pastes == pasteOff:
+		return c.watchForDialog(tapped, agent.Suspends)
+	case r.State.Running() && r.Version.Before(r.adapter().Traits().ReportsFormsSince):
+		return c.watchForDialog(tapped, func(dialog api.Dialog) bool { return dialog.Kind == api.Question })
 	case r.State.Phase == state.Resting && !r.Rest.Known:
 		return c.learnRest(r, tapped)
 	}
@@ -42,11 +48,11 @@ func (c *courier) watchScreen(r record, wanted, tapped bool) nap {
 	return nap{}
 }
 
-// watchForDialog stands in for a status that cannot be seen, as a transcript tells of no dialog.
-func (c *courier) watchForDialog(tapped bool) nap {
-	due, rest := c.settled("turn", 100*time.Millisecond, time.Second, tapped)
+// watchForDialog looks out for the dialogs that nothing will report.
+func (c *courier) watchForDialog(tapped bool, unreported func(api.Dialog) bool) nap {
+	due, rest := c.settled("unreported", 100*time.Millisecond, time.Second, tapped)
 	if v, err := c.lookIf(due); err == nil && v != nil && v.box.State == agent.Hidden {
-		if dialog, sum, found := v.dialogSum(); found {
+		if dialog, sum, found := v.dialogSum(); found && unreported(dialog) {
 			c.openFromScreen(c.agent, v, dialog, sum)
 		}
 	}

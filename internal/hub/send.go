@@ -34,9 +34,10 @@ func (h *Hub) send(ctx context.Context, caller api.Caller, r api.SendRequest, pr
 	}
 	var a *occupant
 	if h.read(func() { a = h.agents[m.Receiver] }); a != nil {
-		// Longer than confirmWithin only if tmux does not answer, and the receipt then says queued.
+		// The limit is for a tmux that does not answer, and the receipt then says queued. The user's hooks get all the time they take.
 		receiver := h.peek(a)
 		h.awaitFor(ctx, 2*confirmWithin+receiver.slowness(len(r.Text)), a, func() bool { return a.receiptSettled(m) })
+		h.await(ctx, a, func() bool { return a.receiptSettled(m) || !a.checks(m) })
 		if r.Raw && h.copyOf(m).Status == api.Sent {
 			h.noticeDialog(ctx, a)
 		}

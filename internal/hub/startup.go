@@ -35,6 +35,7 @@ func (c *courier) learnRest(r record, tapped bool) nap {
 		c.openFromScreen(c.agent, v, dialog, sum)
 		return nap{}
 	}
+	learned.BoxSeen = !hidden
 	if hidden && patient {
 		return rest.or(nap{until: deadline})
 	}

@@ -43,7 +43,7 @@ func (h *Hub) look(ctx context.Context, a *occupant) (*view, error) {
 	}
 	v.screen = screen.Parse(snapshot.Text, screen.Cursor{X: snapshot.CursorX, Y: snapshot.CursorY, Shown: snapshot.CursorShown})
 	v.Rest.Undrawn = tapped && a.undrawn.Load()
-	v.box = agent.ReadBox(v.reader(), v.screen, v.Rest)
+	v.box = agent.ReadBox(v.adapter(), v.screen, v.Rest)
 	if !tapped {
 		v.Pastes = pasteUnseen
 		if sum := screen.Sum(snapshot.Text); a.screenSum.Swap(sum) != sum {

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func OriginUnder(parent int, own []string) Origin {
 }
 
 func (o Origin) caller(thread string) api.Caller {
-	return api.Caller{AgentsOnly: true, Pane: o.Caller.Pane, PID: o.Caller.PID, Session: thread}
+	return api.Caller{AgentsOnly: true, Pane: o.Caller.Pane, PID: o.Caller.PID, Session: cmp.Or(thread, o.Caller.Session)}
 }
 
 // environment is the calling agent's own, for a worker to start with.

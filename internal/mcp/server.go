@@ -3,6 +3,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -65,9 +66,10 @@ type call struct {
 
 func offer[In, Out any](s *Server, server *sdk.Server, tool *sdk.Tool, run func(*call, context.Context, In) (Out, error)) {
 	sdk.AddTool(server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
-		// Codex names its conversation in each call, which tells apart the panes that share one of its daemons.
+		// Codex and opencode name their conversation in each call, which tells apart the panes that share one of their daemons.
 		thread, _ := request.Params.Meta["threadId"].(string)
-		out, err := run(&call{Server: s, caller: s.Origin.caller(thread), request: request}, ctx, in)
+		session, _ := request.Params.Meta["ai.opencode/sessionID"].(string)
+		out, err := run(&call{Server: s, caller: s.Origin.caller(cmp.Or(thread, session)), request: request}, ctx, in)
 		if err != nil {
 			return nil, out, toolError{forTools(err, s.Tmux)}
 		}

@@ -125,7 +125,7 @@ func (m *machine) queue(o Observation) {
 	case !m.Running():
 	case o.Kind == Queued:
 		m.Waiting++
-		m.emit(Change{Kind: PromptTaken, Prompt: o.Text, Joined: true, Queued: true})
+		m.emit(Change{Kind: PromptTaken, Prompt: o.Text, Joined: true, Queued: true, Seen: o.Source == FromScreen})
 	default:
 		m.merge(o.Text)
 	}

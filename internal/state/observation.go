@@ -212,6 +212,8 @@ type Change struct {
 	Reported bool
 	// Queued marks a prompt that waits in the agent's own queue.
 	Queued bool
+	// Seen marks one that only the screen shows there.
+	Seen bool
 	// Provisional marks the end of a turn whose prompt was never seen to pass the agent's hooks.
 	Provisional bool
 	Prompt      string

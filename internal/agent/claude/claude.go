@@ -22,12 +22,13 @@ func (Adapter) Traits() agent.Traits {
 		Markers: []string{
 			"CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_PLUGIN_*", "AI_AGENT",
 			"CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_MESSAGING_*", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH",
-			"CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_PERSONS_*", "CLAUDE_CODE_STARTER_*",
+			"CLAUDE_JOB_DIR", "CLAUDE_BG_*", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_PERSONS_*", "CLAUDE_CODE_STARTER_*",
 		},
-		KnownScreen: true,
-		TakesPastes: true,
-		Recalls:     true,
-		Replies:     state.RepliesYes,
+		KnownScreen:       true,
+		TakesPastes:       true,
+		ReportsFormsSince: "2.1.289",
+		Recalls:           true,
+		Replies:           state.RepliesYes,
 		// A wall can come up to 150 ms after the start hook, over a box that already shows.
 		Settle: 200 * time.Millisecond,
 		// Measured at 150 ms.

@@ -10,7 +10,12 @@ import (
 )
 
 // Dialog is a form or a menu that has taken the box's place.
-func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) { return agent.DialogOf(a, s) }
+func (a Adapter) Dialog(s screen.Screen) (api.Dialog, bool) {
+	if dialog, suspended := agent.Suspended(s); suspended {
+		return dialog, true
+	}
+	return agent.DialogOf(a, s)
+}
 
 // Form reads a permission prompt, a plan, a question, an MCP server's form or a wall.
 func (a Adapter) Form(s screen.Screen) (agent.Form, bool) {

@@ -113,6 +113,9 @@ func (d *dialect) readUser(r *record) []state.Observation {
 func (d *dialect) commandResult(text string) (steps []state.Observation) {
 	command, launched := d.command, d.launched
 	d.command, d.launched = "", nil
+	if text == "<local-command-stdout></local-command-stdout>" {
+		return nil // such as /clear, which has no result to wait for
+	}
 	if fork, forked := tagged(text, "forked-skill-launch"); forked && !d.turn.at.IsZero() {
 		// A skill that runs in a subagent is recorded as a prompt, and that turn ends here.
 		launched = []state.Task{{ID: gjson.Get(fork, "agentId").Str}}

@@ -27,6 +27,7 @@ func (Adapter) Traits() agent.Traits {
 		TakesPastes:  true,
 		Replies:      state.RepliesYes,
 		PrintsStatus: true,
+		HoldsForced:  true,
 		Recalls:      true,
 		Settle:       30 * time.Millisecond,
 		Interrupt:    keys.Escape,

@@ -162,6 +162,10 @@ func (b bindings) keymap() agent.Keymap {
 	if chords := b.chords(keys.CtrlU, "editor.kill_line_start"); len(chords) > 0 {
 		keymap.Erase = chords[0]
 	}
+	// It puts a prompt back with the cursor at the start.
+	if chords := b.chords(keys.CtrlK, "editor.kill_line_end"); len(chords) > 0 {
+		keymap.EraseAhead = chords[0]
+	}
 	if chords := b.chords("A", "vim_normal.append_line_end"); len(chords) > 0 {
 		keymap.Insert = chords[0]
 	}
