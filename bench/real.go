@@ -16,7 +16,7 @@ func (b *bench) realAgents() {
 	b.realAgent("codex", "Codex", agenthome.Codex)
 }
 
-// realAgent compares an ask with the agent's own time from one unguarded write to its stop hook.
+// realAgent compares an ask with the agent's own time from one unguarded write to its word that it rests.
 func (b *bench) realAgent(program, title string, configure func(home, workdir, modelURL string, options agenthome.Options) ([]string, error)) {
 	l := b.lab()
 	defer l.close()
