@@ -101,7 +101,7 @@ func TestSetupRefusesAndChangesNothing(t *testing.T) {
 	for cause, spoil := range map[string]func(w *world){
 		"read-only":      func(w *world) { w.must(os.Chmod(w.write(w.Home+"/.codex/hooks.json", "{}"), 0o444)) },
 		"not valid JSON": func(w *world) { w.write(w.Home+"/.codex/hooks.json", `{"hooks": `) },
-		"is not a list":  func(w *world) { w.write(w.Home+"/.codex/hooks.json", `{"hooks": {"Stop": 1}}`) },
+		"is not a list":  func(w *world) { w.write(w.Home+"/.codex/hooks.json", `{"hooks": {"UserPromptSubmit": 1}}`) },
 		"not valid TOML": func(w *world) { w.write(w.Home+"/.codex/config.toml", "model =") },
 		"written inline": func(w *world) { w.write(w.Home+"/.codex/config.toml", "mcp_servers = {}") },
 		"leads nowhere":  func(w *world) { w.must(os.Symlink("gone", w.Home+"/.codex")) },

@@ -1,11 +1,13 @@
 package hub
 
 import (
+	"slices"
 	"time"
 
 	"baton/internal/agent"
 	"baton/internal/api"
 	"baton/internal/delivery"
+	"baton/internal/proc"
 	"baton/internal/state"
 )
 
@@ -18,7 +20,9 @@ const (
 	swallowedAfter = time.Second
 	// commandWithin is how soon a command makes the agent work, if it does.
 	commandWithin = 300 * time.Millisecond
-	mostEnters    = 3
+	// busyCommandWithin is the same for a program that has not come to a halt since.
+	busyCommandWithin = 2 * time.Second
+	mostEnters        = 3
 )
 
 // slowness is how much longer than usual the agent may take to show that it has a prompt of this size.
@@ -46,6 +50,12 @@ func (r *record) reactedTo(m *delivery.Message) bool {
 // worksOn reports whether it still does: a hook of the user's may be running, or a command.
 func (r *record) worksOn(m *delivery.Message) bool {
 	return r.reactedTo(m) && r.State.Level == state.LevelWorking
+}
+
+// computes reports whether the agent's program has work to do at this instant, as it may for long on a busy machine.
+func (r *record) computes() bool {
+	leader, _ := r.Process.Find()
+	return slices.ContainsFunc(proc.Job(leader), func(p proc.Process) bool { return p.Runnable })
 }
 
 // checks reports whether the agent has the message, and has yet to say whether it takes it.
@@ -100,6 +110,9 @@ func (c *courier) pursue(m *delivery.Message) nap {
 		}
 	}
 	unread := v.terminal().Unread > 0
+	if command && entered && time.Since(message.EnteredAt) < busyCommandWithin && !v.reactedTo(&message) && v.computes() {
+		return nap{until: time.Now().Add(20 * time.Millisecond)}
+	}
 	_ = c.update(func() { c.loseHope(m, v, command && !shown && !inBox && !unread, unread) })
 	for _, due := range []time.Time{v.signDue(&message).Add(confirmWithin), v.signDue(&message).Add(giveUpAfter)} {
 		if due.After(time.Now()) {

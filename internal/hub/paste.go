@@ -80,6 +80,14 @@ func (c *courier) emptyBox(v *view) (_ *view, err error) {
 			return nil, err
 		}
 	}
+	if v.box.State == agent.Filled && v.box.Text == "" && v.box.Vim == agent.VimNormal {
+		// The box holds nothing, and ignores a paste in this mode.
+		if err := c.leaveNormalMode(v); err != nil {
+			return nil, err
+		}
+		v, _, err = c.awaitEdit(v, confirmWithin)
+		return v, err
+	}
 	if v.box.State == agent.Unsure {
 		return c.testHint(v)
 	}

@@ -3,14 +3,13 @@ package setup
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"baton/internal/agent"
 	"baton/internal/agent/claude"
 	"baton/internal/agent/codex"
 	"baton/internal/agent/gemini"
@@ -61,27 +60,6 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// Version asks an agent for its version. It is empty if the agent does not say.
-func Version(ctx context.Context, program string) string {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	command := exec.CommandContext(ctx, program, "--version")
-	command.WaitDelay = time.Second
-	out, _ := command.Output()
-	for word := range strings.FieldsSeq(string(out)) {
-		if word[0] >= '0' && word[0] <= '9' {
-			return word
-		}
-	}
-	return ""
-}
-
-func atLeast(version string, least ...int) bool {
-	have := make([]int, 3)
-	_, _ = fmt.Sscanf(version, "%d.%d.%d", &have[0], &have[1], &have[2]) // what is no version counts as old
-	return slices.Compare(have, least) >= 0
-}
-
 // hookEnding takes the payload if baton is gone, so that the agent sees no failure.
 const hookEnding = "; cat >/dev/null"
 
@@ -91,21 +69,20 @@ func (m Machine) hookLine(kind string) string {
 }
 
 // hook is an entry in the form that Claude Code began and others took over.
-func (m Machine) hook(kind string, timeout int, event, matcher string) entry {
+func (m Machine) hook(kind string, timeout int, event string) entry {
 	type hook struct {
 		Type    string `json:"type"`
 		Command string `json:"command"`
 		Timeout int    `json:"timeout"`
 	}
 	return entry{path: []string{"hooks", event}, listed: true, value: encode(struct {
-		Matcher string `json:"matcher,omitempty"`
-		Hooks   []hook `json:"hooks"`
-	}{matcher, []hook{{"command", m.hookLine(kind), timeout}}})}
+		Hooks []hook `json:"hooks"`
+	}{[]hook{{"command", m.hookLine(kind), timeout}}})}
 }
 
 func (m Machine) hooks(kind string, timeout int, events []string) (hooks entries) {
 	for _, event := range events {
-		hooks = append(hooks, m.hook(kind, timeout, event, ""))
+		hooks = append(hooks, m.hook(kind, timeout, event))
 	}
 	return hooks
 }
@@ -127,7 +104,7 @@ func claudeDir(m Machine) string { return cmp.Or(m.getenv("CLAUDE_CONFIG_DIR"), 
 func claudeParts(ctx context.Context, m Machine) []part {
 	events := claude.HookEvents()
 	// An event that its settings name and it does not know stops Claude Code at start-up.
-	if !atLeast(Version(ctx, "claude"), 2, 1, 358) {
+	if version := agent.AskVersion(ctx, "claude", nil); version == "" || version.Before(claude.InterruptSince) {
 		events = slices.DeleteFunc(events, func(event string) bool { return event == "Interrupt" || event == "StopFailure" })
 	}
 	return []part{
@@ -146,13 +123,13 @@ const CodexReview = `Codex runs new hooks only once you have reviewed them: star
 func (m Machine) CodexAwaitsReview() bool {
 	hooks, _ := read(filepath.Join(codexDir(m), "hooks.json"))
 	config, _ := read(filepath.Join(codexDir(m), "config.toml"))
-	return strings.Contains(string(hooks), installedFlag) && !strings.Contains(string(config), "hooks.json:stop:")
+	return strings.Contains(string(hooks), installedFlag) && !strings.Contains(string(config), "hooks.json:user_prompt_submit:")
 }
 
 func codexParts(_ context.Context, m Machine) []part {
 	var hooks entries
 	for _, event := range codex.HookEvents() {
-		hooks = append(hooks, m.hook("codex", 3, event.Name, event.Matcher))
+		hooks = append(hooks, m.hook("codex", 3, event.Name))
 	}
 	server := tomlServer{command: m.Baton, rest: []string{`args = ["mcp"]`, `env_vars = ["TMUX", "TMUX_PANE"]`}}
 	return []part{

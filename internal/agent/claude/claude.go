@@ -61,6 +61,9 @@ func (Adapter) Role(argv []string) agent.Role {
 	return agent.Interactive
 }
 
+// InterruptSince is the first version known to have the Interrupt hook.
+const InterruptSince agent.Version = "2.1.335"
+
 // HookEvents are the hooks that baton listens to. PostToolUse tells which turn began a background
 // task, which a turn that is interrupted never says itself.
 func HookEvents() []string {

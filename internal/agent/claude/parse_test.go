@@ -79,7 +79,7 @@ func TestHook(t *testing.T) {
 
 func TestTranscript(t *testing.T) {
 	for transcript, want := range transcriptCases() {
-		if got := story.Words(story.Read(&dialect{ranTurn: func(time.Time) bool { return true }}, transcript)); got != want {
+		if got := story.Words(story.Read(&dialect{ranTurn: func(_, _ time.Time) bool { return true }}, transcript)); got != want {
 			t.Errorf("%s\ntells %q, want %q", transcript, got, want)
 		}
 	}

@@ -17,8 +17,8 @@ import (
 type dialect struct {
 	// since hides the records before it: a conversation that has moved begins with a copy of its history.
 	since time.Time
-	// ranTurn reports whether the command that was typed at this time kept the agent busy.
-	ranTurn func(typed time.Time) bool
+	// ranTurn reports whether a command kept the agent busy between these times.
+	ranTurn func(typed, ended time.Time) bool
 
 	// latest is the time of the latest record.
 	latest time.Time
@@ -119,7 +119,7 @@ func (d *dialect) commandResult(text string) (steps []state.Observation) {
 	if fork, forked := tagged(text, "forked-skill-launch"); forked && !d.turn.at.IsZero() {
 		// A skill that runs in a subagent is recorded as a prompt, and that turn ends here.
 		launched = []state.Task{{ID: gjson.Get(fork, "agentId").Str}}
-	} else if command != "" && (len(launched) > 0 || d.ranTurn != nil && d.ranTurn(d.commandAt)) {
+	} else if command != "" && (len(launched) > 0 || d.ranTurn != nil && d.ranTurn(d.commandAt, d.latest)) {
 		steps = append(steps, state.Observation{Kind: state.Prompted, Text: command})
 	} else {
 		return nil

@@ -157,10 +157,13 @@ func (w *watcher) tellStatus() {
 	w.Observe(o)
 }
 
-// ranTurn reports whether a command made the agent busy. One that is typed during a turn does not.
-func (w *watcher) ranTurn(typed time.Time) bool {
+// ranTurn reports whether a command made the agent busy. One that is typed during a turn does not, nor does a picker.
+func (w *watcher) ranTurn(typed, ended time.Time) bool {
 	known := w.Known().State
-	return known.Provisional && known.Key == w.dialect.key || !w.busyAt.Before(typed) && !known.Running()
+	if known.Running() {
+		return known.Provisional && known.Key == w.dialect.key
+	}
+	return !w.busyAt.Before(typed) && !w.busyAt.After(ended)
 }
 
 // locate finds the session's transcript, or else where it will be once there is a prompt.

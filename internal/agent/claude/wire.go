@@ -27,7 +27,7 @@ type mcpServer struct {
 func (Adapter) Wire(launch agent.Launch) (agent.Wiring, error) {
 	events := map[string][]hookGroup{}
 	for _, event := range HookEvents() {
-		if event == "Interrupt" && launch.Version.Before("2.1.335") {
+		if event == "Interrupt" && launch.Version.Before(InterruptSince) {
 			continue // an event that it does not know can cost the plugin all its hooks
 		}
 		events[event] = []hookGroup{{Hooks: []hookCommand{{Type: "command", Command: "exec " + launch.HookLine("claude"), Timeout: 5}}}}

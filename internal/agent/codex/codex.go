@@ -63,7 +63,7 @@ func (Adapter) Role(argv []string) agent.Role {
 }
 
 // HookEvent is a hook under its two spellings.
-type HookEvent struct{ Name, Key, Matcher string }
+type HookEvent struct{ Name, Key string }
 
 // HookEvents are the hooks that baton listens to. Turns come from the rollout, and dialogs by the status.
 func HookEvents() []HookEvent {
