@@ -94,6 +94,8 @@ type Agent struct {
 	Provisional bool `json:"provisional,omitempty"`
 	// AnnouncedAt is when a hook last began a turn.
 	AnnouncedAt time.Time `json:"announcedAt,omitzero"`
+	// PromptSum stands for the prompt that was last announced or rejected, as a rejection has no id.
+	PromptSum uint32 `json:"promptSum,omitempty"`
 	// Crowded is set once another prompt is announced during the turn. Only narration tells what became of it.
 	Crowded bool `json:"crowded,omitempty"`
 	// Offer and Request are announcements that await the agent's word. Narration stands in for any that a restart loses.

@@ -1,7 +1,9 @@
 package state
 
 import (
+	"hash/crc32"
 	"slices"
+	"strings"
 	"time"
 
 	"baton/internal/api"
@@ -20,8 +22,10 @@ func (m *machine) announce(o Observation) {
 	switch {
 	case o.Kind == Announced && m.Running():
 		m.Crowded = m.Crowded || own && !o.Resumes
+	case o.Kind == Announced && m.Last == api.OutcomeRejected && sumOf(o.Text) == m.PromptSum:
+		// The agent does not wait for baton's hook once another has turned the prompt down.
 	case o.Kind == Announced && m.Waiting == 0:
-		m.AnnouncedAt = o.Stamp.Truncate(time.Millisecond)
+		m.AnnouncedAt, m.PromptSum = o.Stamp.Truncate(time.Millisecond), sumOf(o.Text)
 		m.beginPrompted(o, true)
 	case o.Kind == Requested:
 		m.request(o)
@@ -37,8 +41,18 @@ func (m *machine) outdated(o Observation) bool {
 	if o.Keyed && o.Key != "" && slices.Contains(m.EndedKeys, o.Key) {
 		return true
 	}
+	if o.Kind == Rejected && m.Provisional && (o.Prompt == "" || sumOf(o.Prompt) == m.PromptSum) {
+		return false // it may have come before the announcement was made
+	}
 	ofTurn := o.Kind == Prompted || o.Kind == Continued || o.Kind.Outcome() != ""
 	return ofTurn && o.Source == FromTranscript && o.Key != m.Key && o.Stamp.Before(m.AnnouncedAt)
+}
+
+// sumOf stands for the start of a prompt, where a message has its id.
+func sumOf(prompt string) uint32 {
+	const start = 128
+	prompt = strings.TrimSpace(prompt)
+	return crc32.ChecksumIEEE([]byte(prompt[:min(len(prompt), start)]))
 }
 
 // accept notes that the turn's prompt has passed the agent's hooks.

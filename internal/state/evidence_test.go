@@ -51,6 +51,7 @@ func TestAHookAnnouncesAndTheAgentDecides(t *testing.T) {
 		"a request alone":                    {[]step{idle, announced, busy, requested, later}, "=> working"},
 		"a request and a wait":               {[]step{idle, announced, busy, requested, waiting}, "=> blocked"},
 		"a prompt that is turned down":       {[]step{idle, announced, busy, idle, recorded(state.Rejected, ""), later}, "rejected => rejected"},
+		"turned down before it is announced": {[]step{recorded(state.Recalled, ""), idle, busy, idle, recorded(state.Rejected, ""), announced, later}, "rejected => rejected"},
 		"another's prompt is turned down":    {[]step{idle, announced, busy, prompted, recorded(state.Rejected, "")}, "=> working"},
 		"the record falls silent":            {[]step{recorded(state.Recalled, ""), osc(state.LevelWorking), prompted, osc(state.LevelDone), later}, "gap => gap"},
 		"work at start-up":                   {[]step{recorded(state.Recalled, ""), osc(state.LevelIdle), osc(state.LevelWorking), osc(state.LevelIdle), later}, "=> idle"},
@@ -79,5 +80,20 @@ func TestStartUpIsNoRestBeforeTheLaunchPrompt(t *testing.T) {
 		if got := playFrom(a, steps); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestARejectionCountsThoughItIsOlderThanItsAnnouncement(t *testing.T) {
+	now := time.Unix(1e9, 0)
+	announced, rejected := hooked(state.Announced, "1"), step{Source: state.FromTranscript, Kind: state.Rejected, Prompt: "mine"}
+	announced.Text, announced.At, announced.Stamp = "mine ", now, now
+	rejected.At, rejected.Stamp = now, now.Add(-time.Second)
+	a, _ := state.Apply(state.New(state.Resting, now, time.Minute), announced)
+	if after, _ := state.Apply(a, rejected); after.Outcome() != api.OutcomeRejected {
+		t.Errorf("its own rejection leaves it %s", after.Outcome())
+	}
+	rejected.Prompt = "an earlier one"
+	if after, _ := state.Apply(a, rejected); after.Outcome() != api.OutcomeWorking {
+		t.Errorf("an earlier prompt's rejection leaves it %s", after.Outcome())
 	}
 }

@@ -150,7 +150,7 @@ func (m *machine) reject(o Observation) {
 	}
 	ours := m.Expecting || m.Running() && m.Ours
 	m.inTurn()
-	m.Provisional = false
+	m.Provisional, m.PromptSum = false, sumOf(o.Prompt)
 	m.emit(Change{Kind: PromptRejected, Prompt: o.Prompt, Detail: o.Text, Expected: ours})
 	m.endNarrated(api.OutcomeRejected, nil, o.Text)
 }
