@@ -122,6 +122,9 @@ func (h *Hub) decode(contents journal.Contents) (records []record, messages []*d
 	records = make([]record, len(contents.Agents))
 	for i, doc := range contents.Agents {
 		err = cmp.Or(err, json.Unmarshal(doc, &records[i]))
+		if records[i].adapter().Traits().Recalls {
+			records[i].State.HandOverToTranscript()
+		}
 	}
 	messages = make([]*delivery.Message, len(contents.OpenMessages))
 	for i, doc := range contents.OpenMessages {
@@ -135,7 +138,7 @@ func (h *Hub) recoverWrites(a *occupant) {
 	var next *delivery.Message
 	_ = h.update(func() {
 		for _, m := range a.ledger.Messages {
-			if m.Stage == delivery.Pressing || m.Stage == delivery.Riding && m.Status == api.Queued {
+			if m.Stage == delivery.Pressing || m.Stage == delivery.Riding && m.Status == api.Queued && m.How.Answer {
 				m.GiveUp(api.Unconfirmed, "the daemon was restarted while it typed")
 				m.Input = api.InputMaybe
 				h.moved(m)

@@ -97,3 +97,18 @@ func (m *machine) withRequest(dialog api.Dialog) api.Dialog {
 	m.Request = nil
 	return *request
 }
+
+// HandOverToTranscript prepares a stored agent whose turns only hooks have told, so that its transcript does not tell them again.
+func (a *Agent) HandOverToTranscript() {
+	if a.Narrator != FromHook {
+		return
+	}
+	a.Narrator = FromTranscript
+	if !a.AnnouncedAt.IsZero() || a.Key == "" || len(a.EndedKeys) > 0 {
+		return
+	}
+	a.AnnouncedAt, a.Announced = a.StoryAt, a.Running()
+	if !a.Running() {
+		a.EndedKeys = []string{a.Key}
+	}
+}

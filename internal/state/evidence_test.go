@@ -97,3 +97,13 @@ func TestARejectionCountsThoughItIsOlderThanItsAnnouncement(t *testing.T) {
 		t.Errorf("an earlier prompt's rejection leaves it %s", after.Outcome())
 	}
 }
+
+func TestAStoredTurnThatHooksToldIsNotToldAgain(t *testing.T) {
+	told := time.Unix(1e9, 0)
+	a := state.Agent{Phase: state.Resting, Since: told, StoryAt: told, Turn: 1, Ends: 1, Last: api.OutcomeDone, Narrator: state.FromHook, Key: "1"}
+	a.HandOverToTranscript()
+	steps := []step{recorded(state.Prompted, "1"), recorded(state.Finished, "1", "old"), recorded(state.Prompted, "2"), recorded(state.Finished, "2", "new")}
+	if got, want := playFrom(a, steps), `done "new" => done`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
