@@ -18,6 +18,7 @@ type puppet struct {
 
 func (w *world) puppet() *puppet {
 	w.write("puppet", `hook() { echo "$1" > payload; baton hook claude < payload; }
+status() { mkdir -p ~/.claude/sessions; echo "{\"pid\":$$,\"statusUpdatedAt\":$(date +%s)999,$1}" > ~/.claude/sessions/$$.json; }
 for ((n = 1; ; n++)); do until [ -e line$n ]; do sleep 0.02; done; . ./line$n; touch ran$n; done`)
 	p := &puppet{world: w, pane: w.shell()}
 	w.typeLine(p.pane, "(exec -a claude bash puppet)")
@@ -39,6 +40,13 @@ func (p *puppet) hook(event, fields string) {
 	p.run(`hook '{"session_id":"s","prompt_id":"p","hook_event_name":"` + event + `",` + fields + `}'`)
 }
 
+// stop offers a reply, and comes to rest.
+func (p *puppet) stop(reply string) {
+	p.t.Helper()
+	p.hook("Stop", `"last_assistant_message":"`+reply+`"`)
+	p.run(`status '"status":"idle"'`)
+}
+
 // state first sends a hook of its own, which makes the daemon take those that it was too slow for.
 func (p *puppet) state() api.State {
 	p.t.Helper()
@@ -51,12 +59,13 @@ func TestLateAndSubagentHooksLeaveTheStateAlone(t *testing.T) {
 	p := w.puppet()
 	p.hook("UserPromptSubmit", `"prompt":"build"`)
 	p.hook("PermissionRequest", `"tool_name":"Bash","tool_input":{"command":"make"}`)
+	p.run(`status '"status":"waiting","waitingFor":"permission prompt"'`)
 	w.awaitState(p.pane, api.Blocked)
 	for _, event := range []string{"PostToolUse", "UserPromptSubmit", "SubagentStop", "Stop"} {
 		p.hook(event, `"agent_id":"helper","last_assistant_message":"helped"`)
 		equal(t, "the state after a subagent's "+event, p.state(), api.Blocked)
 	}
-	p.hook("Stop", `"last_assistant_message":"built"`)
+	p.stop("built")
 	w.awaitState(p.pane, api.Done)
 	for _, event := range []string{"PostToolUse", "PreToolUse", "SubagentStop"} {
 		p.hook(event, `"tool_name":"Bash"`)
@@ -77,14 +86,15 @@ func TestHooksOfAnAgentInsideAnAgentAreNotThePanes(t *testing.T) {
 	w := newWorld(t)
 	p := w.puppet()
 	p.hook("UserPromptSubmit", `"prompt":"delegate"`)
+	p.run(`status '"status":"busy"'`)
 	w.awaitState(p.pane, api.Working)
 	outer := w.show(p.pane)
-	w.write("inner", `echo '{"hook_event_name":"Stop","last_assistant_message":"inner"}' > said; baton hook claude < said; true`)
+	w.write("inner", `echo '{"hook_event_name":"StopFailure","prompt_id":"p"}' > said; baton hook claude < said; true`)
 	for _, inner := range []string{"exec -a claude bash -p inner", "exec -a codex bash -c 'bash inner; true'"} {
 		p.run("(" + inner + ")")
 		equal(t, "the state after "+inner, p.state(), api.Working)
 	}
-	p.hook("Stop", `"last_assistant_message":"outer"`)
+	p.stop("outer")
 	w.baton("wait", outer.Name).exits(0)
 	equal(t, "the reply", w.ok("read", outer.Name, "--reply"), "outer")
 }

@@ -153,7 +153,7 @@ func TestInstalledHookLine(t *testing.T) {
 		Hooks map[string][]struct{ Hooks []struct{ Command string } }
 	}](result{t: t, stdout: string(text)}).Hooks["Stop"][0].Hooks[0].Command
 	equal(t, "it names the link that outlasts an upgrade", strings.Contains(line, w.Bin+"/baton"), true)
-	const payload = `{"hook_event_name":"Stop","last_assistant_message":"hello"}`
+	const payload = `{"hook_event_name":"UserPromptSubmit","prompt":"hello"}`
 	w.fed(payload).sh(line).exits(0).prints("")
 	equal(t, "a daemon runs after a hook outside tmux", w.daemon().Running, false)
 

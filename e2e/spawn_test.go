@@ -89,8 +89,9 @@ func TestAnAgentThatRefusesItsWiringStillStarts(t *testing.T) {
 	w.write(filepath.Join(w.Bin, "codex"), `#!/bin/sh
 if [ "$1" != --mine ]; then echo "error: unexpected argument '$1' found"; exit 2; fi
 exec baton _agent`)
-	w.ok("spawn", "--name", "w", "--", "codex", "--mine")
-	w.baton("ask", "w", "hello").exits(0).prints("re: hello")
+	w.ok("spawn", "--wait", "--name", "w", "--", "codex", "--mine")
+	// The stand-in does not look like Codex, so nothing is typed into it.
+	w.baton("ask", "w", "hello").exits(3).mentions("does not recognise the input box")
 	w.baton("show", "w").mentions("refused baton's hooks", "--no-daemon")
 }
 

@@ -65,7 +65,7 @@ func TestBadTextIsRefusedWithItsCause(t *testing.T) {
 	a.took()
 
 	w.baton("ask", "w", "- a list item", "--timeout", "30").exits(0).prints("re: - a list item")
-	w.baton("ask", "w", "words", "without", "quotes").exits(0).prints("re: words without quotes")
+	w.baton("ask", "w", "words", "without", "quotes").exits(2).mentions("in quotes")
 }
 
 func TestTheHeaderNamesMessageAndSender(t *testing.T) {

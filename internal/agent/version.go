@@ -64,8 +64,8 @@ func (r Versions) Remark(v Version) string {
 }
 
 // VersionOf finds the version of the agent that a program file is. It runs no script, as that could be a wrapper that does anything.
-func VersionOf(path string, env []string) Version {
-	path, err := filepath.EvalSymlinks(path)
+func VersionOf(program string, env []string) Version {
+	path, err := filepath.EvalSymlinks(program)
 	if err != nil {
 		return ""
 	}
@@ -82,7 +82,8 @@ func VersionOf(path string, env []string) Version {
 	if strings.HasPrefix(Head(path), "#!") {
 		return ""
 	}
-	return AskVersion(context.Background(), path, env)
+	// A link to a version manager or a sandbox passes the question on only under the agent's name.
+	return AskVersion(context.Background(), program, env)
 }
 
 // AskVersion runs a program for its version.

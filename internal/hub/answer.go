@@ -143,6 +143,12 @@ func (t typist) awaitAnswered(before *view, open func(*view) bool, pressed []key
 		if last = v.pane; changedAt.IsZero() || changed && time.Since(changedAt) < 2*steady {
 			continue
 		}
+		if len(how.Choose) > 0 && len(pressed) == 1 && pressed[0] == keys.Key(strconv.Itoa(how.Choose[0])) && awaitsEnter(before, v, how.Choose[0], string(pressed[0])) {
+			pressed = []keys.Key{keys.Enter}
+			_ = t.write(v, []byte(keys.Enter))
+			changedAt = time.Time{}
+			continue
+		}
 		if v.familiar() || v.State.DialogSource == state.FromScreen {
 			t.reviewWall(t.agent, v)
 		}
@@ -151,10 +157,6 @@ func (t typist) awaitAnswered(before *view, open func(*view) bool, pressed []key
 		}
 		if moving {
 			return t.settleAnswer(api.Sent, "")
-		}
-		if len(how.Choose) > 0 && len(pressed) == 1 && pressed[0] == keys.Key(strconv.Itoa(how.Choose[0])) && awaitsEnter(before, v, how.Choose[0], string(pressed[0])) {
-			pressed = []keys.Key{keys.Enter}
-			_ = t.write(v, []byte(keys.Enter))
 		}
 	}
 	return t.settleAnswer(api.Unconfirmed, "the answer was typed, and the dialog is still open")

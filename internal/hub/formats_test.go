@@ -44,7 +44,7 @@ func TestJournalsOfEveryFormatOpenWhole(t *testing.T) {
 		for _, m := range call(api.Request{Messages: &api.TargetRequest{Target: "w"}}).Messages.Messages {
 			story = append(story, fmt.Sprint(m.Preview, " ", m.Status, " ", m.Outcome))
 		}
-		again := call(api.Request{Send: &api.SendRequest{Target: "w", Text: "again", Key: "job", Wait: true}}).Send
+		again := call(api.Request{Send: &api.SendRequest{Target: "w", Text: "[[say a stored reply]]", Key: "job", Wait: true}}).Send
 		story = append(story, again.From+" got "+*again.Reply)
 		for _, event := range call(api.Request{Events: &api.EventsRequest{From: time.Unix(1, 0), Types: []api.EventType{api.EventAwaitingInput}}}).Events.Events {
 			story = append(story, event.Blocked.Detail)

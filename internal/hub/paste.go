@@ -160,9 +160,8 @@ func (c *courier) obstructed(m *delivery.Message, v *view, obstacle string) nap 
 		c.openFromScreen(a, v, dialog, sum)
 		return nap{}
 	}
-	if remark := v.adapter().Traits().Versions.Remark(v.Version); remark != "" && v.box.State == agent.Hidden && v.State.Turn == 0 && !v.Rest.BoxSeen {
-		c.refuse(m, api.Errorf(api.CodeRefused, "baton does not recognise the input box of %s: %s", v.Name, remark).
-			Hintf("look with `baton read %s`; if that shows its box, use a version in that range, or upgrade baton", v.Name))
+	if err := v.unrecognised(); err != nil {
+		c.refuse(m, err)
 		return nap{}
 	}
 	if message.Direct() || v.box.State == agent.Cramped && message.Ends == v.State.Ends && message.Sender != message.Receiver && !message.Notice() {

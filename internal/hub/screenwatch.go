@@ -28,7 +28,7 @@ func (c *courier) watchScreen(r record, wanted, tapped bool) nap {
 	case dialog != nil:
 	case r.State.Phase == state.Starting, r.State.Phase == state.Unknown && r.State.Turn == 0 && !r.Typed && (wanted || tapped && !r.Plain):
 		return c.watchStart(r, wanted, tapped)
-	case r.State.Running() && r.State.Narrator == state.FromTranscript && r.State.Level == state.LevelNone && r.adapter().Traits().PrintsStatus:
+	case r.State.Running() && r.State.Level == state.LevelNone && (r.State.Request != nil || r.State.Narrator == state.FromTranscript && r.adapter().Traits().PrintsStatus):
 		return c.watchForDialog(tapped, func(api.Dialog) bool { return true })
 	case r.Spawn.Token != "" && r.Rest.Known && r.familiar() && tapped && r.Pastes == pasteOff:
 		return c.watchForDialog(tapped, agent.Suspends)

@@ -23,7 +23,11 @@ func (h *Hub) versionFor(pane tmux.PaneID, process proc.Process, kind api.Kind) 
 		return ""
 	}
 	pid := process.PID
-	return agent.VersionOf(agent.ProgramOf(proc.Executable(pid), proc.Args(pid), proc.Cwd(pid)), proc.Environ(pid))
+	program := agent.ProgramOf(proc.Executable(pid), proc.Args(pid), proc.Cwd(pid))
+	if adapter.Role([]string{program}) == agent.Stranger {
+		return "" // it runs under the agent's name, and the file is another program's, such as an interpreter
+	}
+	return agent.VersionOf(program, proc.Environ(pid))
 }
 
 // learnVersion is setVersion for an agent that may have messages in line. The lock must be held.
@@ -57,4 +61,20 @@ func (r *record) tooOld() bool { return r.adapter().Traits().Versions.Refuses(r.
 func (r *record) unfollowable() error {
 	return api.Errorf(api.CodeRefused, "%s is %s, and %s", r.Name, r.Kind, r.adapter().Traits().Versions.Remark(r.Version)).
 		Hintf("upgrade it and start it again; `baton read %s` shows its screen", r.Name)
+}
+
+// unrecognised is the error for an agent whose box has never been found, in a version that its adapter may not know.
+func (v *view) unrecognised() error {
+	if !v.familiar() || v.box.State != agent.Hidden || v.State.Turn > 0 || v.Rest.BoxSeen {
+		return nil
+	}
+	remark := v.adapter().Traits().Versions.Remark(v.Version)
+	if v.Version == "" {
+		remark = "its version is not known"
+	}
+	if remark == "" {
+		return nil
+	}
+	return api.Errorf(api.CodeRefused, "baton does not recognise the input box of %s: %s", v.Name, remark).
+		Hintf("look with `baton read %s`; if that shows its box, use a version that baton is tested on, or upgrade baton", v.Name)
 }

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -37,7 +36,7 @@ func OriginUnder(parent int, own []string) Origin {
 }
 
 func (o Origin) caller(thread string) api.Caller {
-	return api.Caller{AgentsOnly: true, Pane: o.Caller.Pane, PID: o.Caller.PID, Session: cmp.Or(thread, o.Caller.Session)}
+	return api.Caller{AgentsOnly: true, Pane: o.Caller.Pane, PID: o.Caller.PID, Session: thread}
 }
 
 // environment is the calling agent's own, for a worker to start with.

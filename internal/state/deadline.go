@@ -118,6 +118,8 @@ func (a *Agent) turnTimer() timer {
 	switch {
 	case a.Proposal != nil && a.Level != LevelWorking:
 		return a.after(staleStatus, (*machine).closeProposal)
+	case a.Offer != nil && a.Level == LevelNone:
+		return timer{a.Offer.At.Add(unended), (*machine).endUnnarrated} // there is no status to decide it
 	case a.Narrator == "" || !a.Level.rests():
 		return timer{}
 	case !a.Prompted:
@@ -154,7 +156,7 @@ func (m *machine) endUnnarrated() {
 	switch {
 	case m.Offer != nil && m.Crowded:
 		m.endByStatus(m.LevelSource, api.OutcomeGap, nil, "another prompt came during the turn, and the agent's record does not say which it answered")
-	case m.Offer != nil:
+	case m.Offer != nil && m.Level.rests():
 		m.endWithOffer()
 	case m.Level == LevelError:
 		m.endByStatus(m.LevelSource, api.OutcomeError, nil, m.LevelText)
@@ -163,7 +165,7 @@ func (m *machine) endUnnarrated() {
 	case m.Level == LevelIdle && m.LevelSource != FromTitle:
 		m.endByStatus(m.LevelSource, api.OutcomeInterrupted, nil, "")
 	default:
-		m.endByStatus(m.LevelSource, api.OutcomeGap, nil, "the agent came to rest, and its record does not say how the turn ended")
+		m.endByStatus(m.LevelSource, api.OutcomeGap, nil, "the agent's record does not say how the turn ended")
 	}
 }
 

@@ -39,6 +39,7 @@ func TestAHookAnnouncesAndTheAgentDecides(t *testing.T) {
 		want  string
 	}{
 		"an offer alone":                     {[]step{idle, announced, busy, draft, later}, "=> working"},
+		"an offer that nothing can decide":   {[]step{announced, draft, later}, "gap => gap"},
 		"an offer and a rest":                {[]step{idle, announced, busy, final, idle}, `done "final" => done`},
 		"a rest from before the offer":       {[]step{announced, idle, draft}, "=> working"},
 		"a second offer":                     {[]step{idle, announced, busy, draft, final, idle, later}, `done "final" => done`},
