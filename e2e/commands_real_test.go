@@ -99,6 +99,9 @@ func TestRealClaudeIsFollowedIntoTheBackground(t *testing.T) {
 	equal(t, "the state", w.show("w").State, api.Blocked)
 	w.baton("ask", "w", "--choose", "1").exits(0).prints("ran")
 
+	a.ask("[[question Which? | red | blue]][[say $result]]").exits(5)
+	w.baton("ask", "w", "--choose", "2").exits(0).prints("blue")
+
 	a.ask("[[run baton show self]][[say $result]]").exits(5)
 	w.baton("ask", "w", "--choose", "1").exits(0).mentions("w: working")
 
@@ -110,6 +113,17 @@ func TestRealClaudeIsFollowedIntoTheBackground(t *testing.T) {
 	equal(t, "the status", w.send("w", "three").Status, api.Queued)
 	w.baton("wait", "w", "--timeout", "500ms").exits(124)
 	equal(t, "the times that the model got it", a.times("three"), 0)
+}
+
+// Codex takes an Enter for a newline while it sets up a thread, and again if that comes straight after a typed key.
+func TestRealCodexTakesAMessageStraightAfterNew(t *testing.T) {
+	w := newWorld(t)
+	a := codex(agenthome.Options{}).launch(w, "w")
+	a.ask("warm").exits(0)
+	for _, text := range []string{"one", "two", "three"} {
+		a.enter("/new")
+		a.ask(text).exits(0).prints("re: " + text)
+	}
 }
 
 func TestRealSuspendedClaudeSaysSoAndComesBack(t *testing.T) {

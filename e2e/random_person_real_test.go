@@ -364,11 +364,16 @@ func (p *randomPerson) submit(start string) {
 // pressUntil presses a key, and once more if nothing comes of it. A screen that has just opened may drop a key.
 func (p *randomPerson) pressUntil(key, what string, holds func(agentScreen) bool) {
 	p.t.Helper()
-	p.press(key)
-	if !p.seeWithin(repeatKeyAfter, holds) {
+	for range 2 {
 		p.press(key)
-		p.see(what, holds)
+		if p.seeWithin(repeatKeyAfter, holds) {
+			return
+		}
 	}
+	// Claude Code can leave a screen half drawn when it returns from the agents view.
+	p.notes.step("person: widens the window")
+	p.tmux("resize-window", "-t", p.pane, "-R", "1")
+	p.see(what, holds)
 }
 
 // typeCommand ends in a space, which closes the list of commands. That list ignores a rebound key.

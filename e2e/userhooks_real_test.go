@@ -112,7 +112,7 @@ func permissionHookLeavesNothingToAnswer(a *worker) {
 
 func rejectedPromptEndsOnce(a *worker) {
 	a.onNext("UserPromptSubmit", turnDown)
-	rejected := decode[api.SendResult](a.ask("my password", "--json").exits(6))
+	rejected := decode[api.SendResult](a.ask("my password"+strings.Repeat("\nand more", 60), "--json").exits(6))
 	equal(a.t, "the outcome", rejected.Outcome, api.OutcomeRejected)
 	equal(a.t, "the reason", rejected.Detail, "no secrets")
 

@@ -94,6 +94,10 @@ func (c *courier) nudgeBox(m *delivery.Message, v *view) {
 		}
 	})
 	if nudged && err == nil {
-		_ = c.write(v, []byte(" "))
+		space := " "
+		if traits := v.adapter().Traits(); traits.TakesPastes && !traits.SpaceFirst {
+			space = delivery.Bracket(space) // Codex takes an Enter straight after a typed key for a pasted newline
+		}
+		_ = c.write(v, []byte(space))
 	}
 }

@@ -160,7 +160,7 @@ func (m *machine) endUnnarrated() {
 		m.endWithOffer()
 	case m.Level == LevelError:
 		m.endByStatus(m.LevelSource, api.OutcomeError, nil, m.LevelText)
-	case m.Level == LevelDone && !m.Prompted:
+	case m.Level == LevelDone && !m.Prompted && !m.Expecting:
 		m.endByStatus(m.LevelSource, api.OutcomeDone, nil, "")
 	case m.Level == LevelIdle && m.LevelSource != FromTitle:
 		m.endByStatus(m.LevelSource, api.OutcomeInterrupted, nil, "")

@@ -15,6 +15,7 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 	if len(s.Rows) < agent.FewestRows {
 		return agent.Box{State: agent.Cramped} // even where the box shows, a paste pushes it off the screen
 	}
+	s = withoutJobRule(s)
 	box, footer := flatBox(s)
 	if box.State == agent.Hidden {
 		box, footer = ruledBox(s)
@@ -45,6 +46,18 @@ func (Adapter) Box(s screen.Screen, _ agent.Rest) agent.Box {
 	// The row above the top rule is for passing notices.
 	box.Transcript = screen.Sum(screen.Join(s.Rows[:max(0, box.Top-2)]))
 	return box
+}
+
+// withoutJobRule drops the rule with a background job's name that closes a dialog, which would pass for the edge of a box.
+func withoutJobRule(s screen.Screen) screen.Screen {
+	last := len(s.Rows) - 1
+	for last > 0 && strings.TrimSpace(s.Rows[last].Text) == "" {
+		last--
+	}
+	if row := s.Rows[last]; last > s.Cursor.Y && row.IsRule() && strings.Trim(row.Text, "─ ") != "" {
+		s.Rows = s.Rows[:last]
+	}
+	return s
 }
 
 // ruledBox lies between two rules, with the footer under it. In shell mode it starts with "!".

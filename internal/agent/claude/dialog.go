@@ -25,7 +25,7 @@ func (a Adapter) Form(s screen.Screen) (agent.Form, bool) {
 	if a.Box(s, agent.Rest{}).State != agent.Hidden {
 		return nil, false
 	}
-	frame := frameOf(s)
+	frame := frameOf(withoutJobRule(s))
 	if form, found := readMenuForm(frame); found {
 		return form, true
 	}

@@ -136,7 +136,10 @@ func (w *watcher) compare() (settled bool) {
 	if known.Running() && known.Prompted {
 		return false
 	}
-	if verdict, found := readVerdict(s); known.Expecting && !turning && found && verdict.Kind == state.Rejected && w.Carries(verdict.Prompt) {
+	verdict, found := readVerdict(s)
+	// The start of a long prompt is off the screen.
+	ours := w.Carries(verdict.Prompt) || verdict.Prompt == "" && known.Tentative
+	if known.Expecting && !turning && found && verdict.Kind == state.Rejected && ours {
 		// The message was turned down before any rollout could name it.
 		verdict.Source = state.FromScreen
 		w.Observe(verdict)
