@@ -62,18 +62,9 @@ agents:
 		cp e2e/agents/package.json "$(AGENTS)/installed"; }
 	scripts/newer-node "$(AGENTS)/node"
 
-# The main job on the newest Claude Code and Codex, and on the builds of this many days ago.
-AGES ?= 0 30 91 182
-MAIN_JOB = ^Test(ColdStarts|MainJob|RealUsersHooksDecide|RealPromptOnTheCommandLine)
 test-versions: tmux
 	scripts/need npm
-	@for days in $(AGES); do \
-		dir="$(AGENTS)/$$days-days-old"; rm -rf "$$dir"; \
-		before=$$(node -p "new Date(Date.now() - $$days * 864e5).toISOString()"); \
-		npm install --silent --prefix "$$dir" --before "$$before" --no-audit --no-fund --no-package-lock @anthropic-ai/claude-code @openai/codex || exit; \
-		npm ls --prefix "$$dir" --depth 0; \
-		BATON_TEST_AGENTS="$$dir" go test $(GO_TEST_FLAGS) -timeout 30m -count=1 -tags agents -run '$(MAIN_JOB)' ./e2e || exit; \
-	done
+	scripts/test-versions "$(AGENTS)" $(GO_TEST_FLAGS)
 
 SEEDS ?= 1-200
 test-random: tmux agents

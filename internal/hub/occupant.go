@@ -209,8 +209,6 @@ func (h *Hub) summaryOf(a *occupant) *api.Agent {
 func (r *record) target(away string) delivery.Target {
 	t := delivery.Target{Name: r.Name, Agent: r.State, Away: away}
 	switch {
-	case r.tooOld():
-		t.Doubt = r.unfollowable().Error()
 	case r.atShell():
 		t.Doubt = r.Name + " is at a shell prompt"
 	case r.followsOption() && r.Option.Inherited:

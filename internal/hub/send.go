@@ -183,6 +183,9 @@ func inert(r rune) rune {
 
 // admit applies the gate and the limits. The lock must be held.
 func (h *Hub) admit(a *occupant, m *delivery.Message, text, away string) (delivery.Action, error) {
+	if a.live() && a.tooOld() && !m.How.Force && !m.How.Answer {
+		return 0, a.unfollowable()
+	}
 	target := a.target(away)
 	target.Pending = a.ledger.Pending(&a.State)
 	action, err := delivery.Decide(target, m.How, text != "")

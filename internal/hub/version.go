@@ -57,7 +57,7 @@ func (r *record) setVersion(version agent.Version) {
 // tooOld reports whether the agent is a version whose reports baton would misread, and so does not take.
 func (r *record) tooOld() bool { return r.adapter().Traits().Versions.Refuses(r.Version) }
 
-// unfollowable is the error for a wait on such an agent.
+// unfollowable is the error for a message to such an agent, or a wait on it.
 func (r *record) unfollowable() error {
 	return api.Errorf(api.CodeRefused, "%s is %s, and %s", r.Name, r.Kind, r.adapter().Traits().Versions.Remark(r.Version)).
 		Hintf("upgrade it and start it again; `baton read %s` shows its screen", r.Name)
