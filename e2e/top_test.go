@@ -230,7 +230,11 @@ func TestTopInAPipePrintsEachChange(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.ok("send", "a", "--choose", "1", "--wait")
-	a.ask("[[exit 3]]").exits(7)
+	// tmux can lose what a program prints in the instant before it exits, so the turn is seen first.
+	gate, open := a.gate()
+	last := w.send("a", "[[exec "+gate+"]][[exit 3]]")
+	open()
+	w.baton("wait", string(last.ID)).exits(7)
 	want := []string{"idle\t", "working\t", "blocked\tpermission: Run: make", "working\t", "done\t", "working\t", "exited\tcode 3"}
 	w.eventually("both have told of the exit", func() bool {
 		return strings.Contains(text.stdout.String(), "exited") && strings.Contains(objects.stdout.String(), "exited")
