@@ -22,6 +22,9 @@ type dialect struct {
 
 	// latest is the time of the latest record.
 	latest time.Time
+	// opened is set from the first user record on. Until then early keeps any end: 2.1.217 can write a session's first prompt after its answer.
+	opened bool
+	early  []state.Observation
 	// key is the id of the latest turn.
 	key string
 	// command is the latest slash or shell command, typed at commandAt.
@@ -71,12 +74,28 @@ func (d *dialect) Read(line []byte) []state.Observation {
 	default:
 		steps = readQueue(&r)
 	}
+	steps = d.inOrder(&r, steps)
 	for i := range steps {
 		steps[i].At = r.Time
 		// A blocked prompt leaves no id, and neither it nor an emptied queue belongs to the last turn.
 		if steps[i].Kind != state.Rejected && steps[i].Kind != state.Unqueued {
 			steps[i].Key, steps[i].Keyed = d.key, true
 		}
+	}
+	return steps
+}
+
+// inOrder keeps the end of a first turn back until its prompt has come.
+func (d *dialect) inOrder(r *record, steps []state.Observation) []state.Observation {
+	answered := len(steps) > 0 && (r.Type == "assistant" || r.Subtype == "turn_duration")
+	switch {
+	case d.opened || !d.since.IsZero():
+	case answered:
+		d.early = steps
+		return nil
+	case r.Type == "user":
+		d.opened = true
+		return append(steps, d.early...)
 	}
 	return steps
 }
@@ -91,7 +110,9 @@ func (d *dialect) readUser(r *record) []state.Observation {
 	switch {
 	case r.prompts():
 		d.launched = nil
-		d.turn = progress{at: r.Time}
+		if d.opened || !d.turn.at.After(r.Time) {
+			d.turn = progress{at: r.Time}
+		}
 		if isCommand || strings.HasPrefix(text, "<bash-stdout>") {
 			text = d.command
 		}
