@@ -80,11 +80,16 @@ func runHooks(results string) {
 		time.Sleep(3 * time.Millisecond)
 		return timed(func() { must(command.Output()) })
 	}
+	status := filepath.Join(os.Getenv("HOME"), ".claude", "sessions", fmt.Sprint(os.Getpid(), ".json"))
+	check(os.MkdirAll(filepath.Dir(status), 0o700))
 	for i := range 200 {
 		event := []string{"UserPromptSubmit", "Stop"}[i%2]
 		payload := fmt.Sprintf(`{"hook_event_name":%q,"prompt_id":"%d","prompt":"hello","last_assistant_message":"hi"}`, event, i/2)
 		both[1] = append(both[1], run("", "tmux", "display-message", "-p", "x"))
 		both[0] = append(both[0], run(payload, "baton", "hook", "claude"))
+		// A hook only announces, and the status ends the turn.
+		word := []string{"busy", "idle"}[i%2]
+		check(os.WriteFile(status, fmt.Appendf(nil, `{"status":%q,"statusUpdatedAt":%d}`, word, time.Now().UnixMilli()), 0o600))
 	}
 	check(os.WriteFile(results, must(json.Marshal(both)), 0o600))
 }
