@@ -2,7 +2,6 @@ package codex
 
 import (
 	"bytes"
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,7 +18,7 @@ type bindings map[string][]string
 
 // Keymap reads [tui.keymap] from each layer of Codex's configuration.
 func (Adapter) Keymap(launch agent.Launch) agent.Keymap {
-	home := cmp.Or(agent.Getenv(launch.Env, "CODEX_HOME"), filepath.Join(agent.Getenv(launch.Env, "HOME"), ".codex"))
+	home := homeDir(launch.Env)
 	own := filepath.Join(home, "config.toml")
 	files := []string{"/etc/codex/config.toml", own}
 	for _, profile := range flagValues(launch.Argv, "-p", "--profile") {
